@@ -4,6 +4,7 @@ mod bench;
 mod bench_lsp;
 mod dist;
 mod e2e;
+mod ecosystem;
 mod environment;
 mod fuzz;
 mod shell;
@@ -20,6 +21,8 @@ enum Task {
     Dist(dist::Task),
     /// Install pinned real servers under target/, and run the suites that need Node or Python
     E2e(e2e::Args),
+    /// Print the tools and findings that a change gains and loses on real projects
+    Ecosystem(ecosystem::Args),
     /// Measure speed, memory and hostile inputs against their goals
     Bench(bench::Args),
     /// Measure the language server's latency and memory against their goals
@@ -45,6 +48,7 @@ fn run(task: Task) -> anyhow::Result<()> {
     match task {
         Task::Dist(task) => dist::run(&task),
         Task::E2e(args) => e2e::run(&args),
+        Task::Ecosystem(args) => ecosystem::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::BenchLsp(args) => bench_lsp::run(&args),
         Task::Vscode(args) => vscode::run(&args),

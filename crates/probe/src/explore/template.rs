@@ -1,9 +1,23 @@
 //! URI templates (RFC 6570), for variables that hold one string each.
 
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use toolvet_core::Json;
 use toolvet_core::answer::plain_text;
 
 const OPERATORS: [char; 7] = ['+', '#', '.', '/', ';', '?', '&'];
+const NOT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const NOT_IN_A_URI: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'%')
+    .add(b'<')
+    .add(b'>')
+    .add(b'\\')
+    .add(b'^')
+    .add(b'`')
+    .add(b'{')
+    .add(b'|')
+    .add(b'}');
 
 /// Each variable, and whether a URI needs it: those of a query can be left out.
 pub fn variables(template: &str) -> impl Iterator<Item = (&str, bool)> {
@@ -32,15 +46,8 @@ pub fn expand(template: &str, values: &Json) -> String {
             if matches!(operator, Some(';' | '?' | '&')) {
                 uri.extend([name, "="]);
             }
-            let kept: &[u8] =
-                if matches!(operator, Some('+' | '#')) { b"-._~:/?#[]@!$&'()*+,;=" } else { b"-._~" };
-            for byte in value.bytes() {
-                if byte.is_ascii_alphanumeric() || kept.contains(&byte) {
-                    uri.push(byte.into());
-                } else {
-                    uri.push_str(&format!("%{byte:02X}"));
-                }
-            }
+            let escaped = if matches!(operator, Some('+' | '#')) { NOT_IN_A_URI } else { NOT_UNRESERVED };
+            uri.extend(utf8_percent_encode(&value, escaped));
         }
         uri.push_str(literal);
     }

@@ -5,7 +5,7 @@ use tokio_util::sync::CancellationToken;
 use toolvet_core::text::{printable, shorten};
 use toolvet_core::transcript::{self, Coverage, Status};
 use toolvet_core::{Outcome, SubjectKind, Transcript};
-use toolvet_probe::{Endpoint, Planned, ProbeOptions, Probed};
+use toolvet_probe::{Endpoint, Planned, Policy, ProbeOptions, Probed, SessionOptions};
 use toolvet_project::{Config, paths};
 use toolvet_report::Format;
 
@@ -148,7 +148,7 @@ impl ProbeArgs {
         let (endpoint, session) = server.resolve(config)?;
         let mut config = config.clone();
         config.probe.dictionary = self.dictionary.clone().or(config.probe.dictionary);
-        let mut options = config.probe_options(session)?;
+        let mut options = configured(&config, session)?;
         let policy = &mut options.policy;
         policy.allow_writes |= self.allow_writes;
         policy.allow_destructive |= self.allow_destructive;
@@ -168,6 +168,26 @@ impl ProbeArgs {
         options.replay = self.replay.as_deref().map(read_transcript).transpose()?;
         Ok((endpoint, options))
     }
+}
+
+/// What the `[probe]` table says.
+fn configured(config: &Config, session: SessionOptions) -> Result<ProbeOptions> {
+    let (table, defaults) = (config.probe.clone(), ProbeOptions::default());
+    Ok(ProbeOptions {
+        session: SessionOptions { rps: table.rps.or(session.rps), ..session },
+        values: table.all_values()?,
+        policy: Policy {
+            allow_writes: table.allow_writes,
+            allow_destructive: table.allow_destructive,
+            allow_tools: table.allow_tools,
+            deny_tools: table.deny_tools,
+            allow_network: table.allow_network,
+        },
+        seed: table.seed.unwrap_or(defaults.seed),
+        cases: table.cases.unwrap_or(defaults.cases),
+        reset: table.reset.map(|command| (command, config.root.clone())),
+        replay: None,
+    })
 }
 
 fn read_transcript(path: &Path) -> Result<Transcript> {

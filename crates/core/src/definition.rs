@@ -1,11 +1,9 @@
 use std::cell::OnceCell;
 
-use crate::effect::Effect;
 use crate::json::Kind;
-use crate::prose::{Claim, Section};
 use crate::schema::{Node, Schema, Side};
 use crate::validate::Validator;
-use crate::{Json, Subject, SubjectKind, effect, prose};
+use crate::{Json, Memo, Subject, SubjectKind};
 
 /// A subject with the analyses that its rules share, each done at most once.
 pub struct Definition<'a> {
@@ -16,11 +14,8 @@ pub struct Definition<'a> {
     /// Present for a tool whose `inputSchema` is an object.
     pub input: Option<Schema<'a>>,
     pub output: Option<Schema<'a>>,
+    pub memo: Memo,
     all_text: OnceCell<String>,
-    claims: OnceCell<Vec<Claim>>,
-    references: OnceCell<Vec<Claim>>,
-    sections: OnceCell<Vec<Section>>,
-    effect: OnceCell<Effect>,
     output_validator: OnceCell<Option<Validator>>,
 }
 
@@ -39,11 +34,8 @@ impl<'a> Definition<'a> {
             description: json.get_str("description"),
             input: schema(Side::Input),
             output: schema(Side::Output),
+            memo: Memo::default(),
             all_text: OnceCell::new(),
-            claims: OnceCell::new(),
-            references: OnceCell::new(),
-            sections: OnceCell::new(),
-            effect: OnceCell::new(),
             output_validator: OnceCell::new(),
         }
     }
@@ -87,33 +79,6 @@ impl<'a> Definition<'a> {
             gather_text(self.json, false, &mut text);
             text
         })
-    }
-
-    /// What the subject's own description claims.
-    pub fn claims(&self) -> &[Claim] {
-        self.claims.get_or_init(|| self.description.map(prose::claims).unwrap_or_default())
-    }
-
-    /// Those of its claims that name parameters or tools.
-    pub fn references(&self) -> &[Claim] {
-        self.references.get_or_init(|| self.description.map(prose::references).unwrap_or_default())
-    }
-
-    /// The parts of its description that are about one parameter each, ordered by name.
-    pub fn sections(&self) -> &[Section] {
-        self.sections.get_or_init(|| self.description.map(prose::sections).unwrap_or_default())
-    }
-
-    /// What its description says about one parameter, as a docstring's `Args:` does.
-    pub fn section(&self, parameter: &str) -> Option<&Section> {
-        let sections = self.sections();
-        let first = sections.partition_point(|section| section.name.as_str() < parameter);
-        sections.get(first).filter(|section| section.name == parameter)
-    }
-
-    /// What the name and text say that a tool does, whatever its hints declare.
-    pub fn effect(&self) -> &Effect {
-        self.effect.get_or_init(|| effect::infer(self))
     }
 }
 

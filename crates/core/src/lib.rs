@@ -2,13 +2,11 @@
 //! [`Catalog`], and a probe becomes a [`Transcript`]. Rules are pure functions over those two.
 //! This crate does no I/O.
 
-pub mod answer;
 mod catalog;
 pub mod checklist;
 pub mod compare;
 mod definition;
 mod diagnostic;
-pub mod effect;
 pub mod engine;
 pub mod export;
 mod finding;
@@ -16,9 +14,9 @@ mod fingerprint;
 mod fix;
 pub mod json;
 pub mod manifest;
+mod memo;
 pub mod pattern;
 mod pointer;
-pub mod prose;
 mod reading;
 mod revision;
 mod rule;
@@ -34,6 +32,7 @@ pub use finding::{Finding, Level, Part, Related};
 pub use fingerprint::Fingerprint;
 pub use fix::{Fix, Operation, Safety};
 pub use json::{Anchor, Json};
+pub use memo::Memo;
 pub use pointer::Pointer;
 pub use reading::{Files, IgnoreComment, Locator, Reading, TextEdit};
 pub use revision::Revision;

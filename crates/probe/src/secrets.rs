@@ -7,10 +7,10 @@ use std::cmp::Reverse;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use toolvet_core::json::{Kind, Member};
-use toolvet_core::prose::mentions;
 use toolvet_core::text::percent_decode;
 use toolvet_core::transcript::{is_redacted, placeholder, spellings};
 use toolvet_core::{Anchor, Json, Pointer, Revision};
+use toolvet_language::prose::mentions;
 use url::Url;
 
 use crate::link::SESSION_HEADER;

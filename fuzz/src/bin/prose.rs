@@ -1,10 +1,10 @@
 #![no_main]
 
 use serde_json::json;
-use toolvet_core::answer::{Answer, listed_values, suggested_values};
+use toolvet_language::answer::{Answer, listed_values, suggested_values};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    for claim in toolvet_core::prose::claims(text) {
+    for claim in toolvet_language::prose::claims(text) {
         assert!(text.get(claim.range.clone()).is_some(), "{claim:?}");
     }
     let properties = json!({

@@ -1,8 +1,9 @@
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::prose::{Words, mentions, name_words};
 use toolvet_core::schema::{Keyword, Type};
 use toolvet_core::text::code;
 use toolvet_core::{Check, Definition, Level, Rule};
+use toolvet_language::DefinitionText;
+use toolvet_language::prose::{Words, mentions, name_words};
 
 pub static RULE: Rule = Rule::new(
     "description",

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use toolvet_core::engine::Report;
-use toolvet_core::prose::{Claim, ClaimKind};
 use toolvet_core::schema::{Keyword, Node, Type};
 use toolvet_core::{Definition, Finding, Json, Pointer};
+use toolvet_language::prose::{Claim, ClaimKind};
+use toolvet_language::{DefinitionText, NodeText};
 
 /// Generators write the largest safe integer where the author gave no bound.
 const NO_BOUND: f64 = 2_147_483_647.0;

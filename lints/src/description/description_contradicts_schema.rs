@@ -1,9 +1,9 @@
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::json::Kind;
-use toolvet_core::prose::{Claim, ClaimKind, Format, mentions, words};
 use toolvet_core::schema::{Keyword, Node, Type};
 use toolvet_core::text::{code, could_be_secret, list};
 use toolvet_core::{Check, Definition, Json, Level, Pointer, Rule};
+use toolvet_language::prose::{Claim, ClaimKind, Format, mentions, words};
 
 use super::described::{Described, Limit, inputs, is_opaque, value_schemas};
 
@@ -122,7 +122,7 @@ fn value_set(values: &[String], node: Node<'_>) -> Option<Conflict> {
             spells(value, member)
                 || member.as_str().is_some_and(|member| {
                     words(member)
-                        .flat_map(toolvet_core::prose::name_words)
+                        .flat_map(toolvet_language::prose::name_words)
                         .any(|word| word.eq_ignore_ascii_case(value))
                 })
         })

@@ -1,9 +1,10 @@
-use toolvet_core::effect::Action;
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::prose::{ClaimKind, mentions};
 use toolvet_core::schema::{Keyword, Keywords, Node, Type};
 use toolvet_core::text::{code, list};
 use toolvet_core::{Check, Definition, Level, Pointer, Rule};
+use toolvet_language::effect::Action;
+use toolvet_language::prose::{ClaimKind, mentions};
+use toolvet_language::{DefinitionText, NodeText};
 
 use super::described::{is_blank, is_opaque, value_schemas};
 

@@ -1,8 +1,8 @@
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::prose::name_words;
 use toolvet_core::text::{code, list};
 use toolvet_core::{Check, Level, Rule, Subject};
+use toolvet_language::prose::name_words;
 
 pub static RULE: Rule = Rule::new(
     "description",

@@ -1,9 +1,10 @@
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::json::Kind;
-use toolvet_core::prose::{Words, name_words, words};
 use toolvet_core::schema::{Keyword, Node};
 use toolvet_core::text::{about, code};
 use toolvet_core::{Check, Definition, Fix, Json, Level, Pointer, Rule, Safety, SubjectKind};
+use toolvet_language::DefinitionText;
+use toolvet_language::prose::{Words, name_words, words};
 
 use super::described::{is_blank, is_opaque, is_parameter};
 

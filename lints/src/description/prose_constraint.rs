@@ -1,8 +1,8 @@
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::prose::{Claim, ClaimKind, Format};
 use toolvet_core::schema::{Keyword, Keywords, Node, Type};
 use toolvet_core::text::{code, list};
 use toolvet_core::{Check, Definition, Fix, Json, Level, Rule, Safety};
+use toolvet_language::prose::{Claim, ClaimKind, Format};
 
 use super::described::{Limit, fix_target, inputs, is_opaque, number};
 

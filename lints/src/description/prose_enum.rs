@@ -1,8 +1,8 @@
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::prose::{ClaimKind, Words, name_words};
 use toolvet_core::schema::{Keyword, Keywords, Node, Type, Types};
 use toolvet_core::text::{code, list};
 use toolvet_core::{Check, Definition, Fix, Json, Level, Rule, Safety};
+use toolvet_language::prose::{ClaimKind, Words, name_words};
 
 use super::described::{Described, fix_target, inputs, is_opaque, number, value_schemas};
 

@@ -1,9 +1,10 @@
 use rustc_hash::FxHashSet;
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::prose::{Claim, ClaimKind};
 use toolvet_core::schema::{Keyword, Keywords, Node};
 use toolvet_core::text::{code, list};
 use toolvet_core::{Check, Definition, Fix, Json, Level, Pointer, Rule, Safety};
+use toolvet_language::DefinitionText;
+use toolvet_language::prose::{Claim, ClaimKind};
 
 use super::described::{Described, inputs};
 

@@ -2,10 +2,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::prose::{Claim, ClaimKind, Words, mentions, name_words, sentence_at};
 use toolvet_core::schema::{Keyword, Node};
 use toolvet_core::text::{closest, code, list};
 use toolvet_core::{Check, Definition, Json, Level, Pointer, Rule, Subject, SubjectKind};
+use toolvet_language::prose::{Claim, ClaimKind, Words, mentions, name_words, sentence_at};
+use toolvet_language::{DefinitionText, NodeText};
 
 pub static RULE: Rule = Rule::new(
     "description",

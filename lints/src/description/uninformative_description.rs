@@ -1,8 +1,8 @@
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::prose::{Words, name_words};
 use toolvet_core::schema::Keyword;
 use toolvet_core::text::code;
 use toolvet_core::{Check, Definition, Level, Pointer, Rule};
+use toolvet_language::prose::{Words, name_words};
 
 pub static RULE: Rule = Rule::new(
     "description",

@@ -1,8 +1,9 @@
-use toolvet_core::effect::{self, Action};
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::schema::Node;
 use toolvet_core::text::code;
 use toolvet_core::{Check, Definition, Json, Level, Pointer, Rule};
+use toolvet_language::DefinitionText;
+use toolvet_language::effect::{self, Action};
 
 use super::{declares_effect, inputs};
 

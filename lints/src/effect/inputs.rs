@@ -1,9 +1,9 @@
 //! Inputs that decide what a tool does.
 
-use toolvet_core::effect::{self, Action};
-use toolvet_core::prose::{Words, mentions, name_words};
 use toolvet_core::schema::{Keyword, Node, Type};
 use toolvet_core::{Definition, Json};
+use toolvet_language::effect::{self, Action};
+use toolvet_language::prose::{Words, mentions, name_words};
 
 static SELECTORS: Words = Words::new("action operation op method command cmd subcommand mode verb");
 /// Beside one of these, `add` and `change` are sums.

@@ -1,7 +1,8 @@
-use toolvet_core::effect::Action;
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::text::about;
 use toolvet_core::{Check, Definition, Fix, Json, Level, Pointer, Revision, Rule, Safety};
+use toolvet_language::DefinitionText;
+use toolvet_language::effect::Action;
 
 use super::{declares_effect, inputs};
 

@@ -1,7 +1,7 @@
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::prose::mentions;
 use toolvet_core::text::code;
 use toolvet_core::{Check, Definition, Level, Rule};
+use toolvet_language::prose::mentions;
 
 use super::{declares_effect, inputs};
 

@@ -1,8 +1,8 @@
-use toolvet_core::effect::{self, Action};
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::prose::{mentions, name_words};
 use toolvet_core::text::code;
 use toolvet_core::{Check, Definition, Fix, Level, Pointer, Rule, Safety};
+use toolvet_language::effect::{self, Action};
+use toolvet_language::prose::{mentions, name_words};
 
 use super::inputs;
 

@@ -1,7 +1,7 @@
-use toolvet_core::answer::{Answer, Cause, Ending};
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::transcript::Exchange;
 use toolvet_core::{Check, Definition, Level, Pointer, Rule};
+use toolvet_language::answer::{Answer, Cause, Ending};
 
 use crate::run::quote;
 

@@ -1,7 +1,7 @@
-use toolvet_core::answer::Answer;
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::transcript::{Change, Exchange};
 use toolvet_core::{Check, Definition, Level, Rule};
+use toolvet_language::answer::Answer;
 
 use crate::run::circumstance;
 

@@ -1,8 +1,8 @@
-use toolvet_core::answer::{Answer, has_stack_trace, text_of};
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::text::credentials;
 use toolvet_core::transcript::Exchange;
 use toolvet_core::{Check, Definition, Level, Pointer, Rule};
+use toolvet_language::answer::{Answer, has_stack_trace, text_of};
 
 pub static RULE: Rule = Rule::new(
     "response",

@@ -1,7 +1,7 @@
-use toolvet_core::answer::{Answer, tool_result};
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::transcript::Exchange;
 use toolvet_core::{Check, Definition, Level, Pointer, Rule};
+use toolvet_language::answer::{Answer, tool_result};
 
 pub static RULE: Rule = Rule::new(
     "response",

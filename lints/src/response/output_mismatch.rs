@@ -1,8 +1,8 @@
-use toolvet_core::answer::{Answer, Cause, Ending, tool_result};
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::text::code;
 use toolvet_core::transcript::{Exchange, is_redacted};
 use toolvet_core::{Check, Definition, Json, Level, Pointer, Rule};
+use toolvet_language::answer::{Answer, Cause, Ending, tool_result};
 
 use crate::run::quote;
 

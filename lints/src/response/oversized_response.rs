@@ -1,8 +1,8 @@
-use toolvet_core::answer::text_of;
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::text::estimated_tokens;
 use toolvet_core::transcript::Exchange;
 use toolvet_core::{Check, Definition, Level, OptionValue, Pointer, Rule, RuleOption};
+use toolvet_language::answer::text_of;
 
 pub static RULE: Rule = Rule::new(
     "response",

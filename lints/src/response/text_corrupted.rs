@@ -1,8 +1,8 @@
-use toolvet_core::answer::{Answer, Cause, text_of};
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::text::code;
 use toolvet_core::transcript::{Change, Exchange};
 use toolvet_core::{Check, Definition, Json, Level, Rule};
+use toolvet_language::answer::{Answer, Cause, text_of};
 
 use crate::run::argument_name;
 

@@ -1,10 +1,10 @@
-use toolvet_core::answer::{Answer, Cause, listed_values};
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::prose::mentions;
 use toolvet_core::schema::{Type, Types};
 use toolvet_core::text::{code, list};
 use toolvet_core::transcript::{Change, Intent, Status};
 use toolvet_core::{Check, Fix, Json, Level, Pointer, Rule, Safety, Transcript};
+use toolvet_language::answer::{Answer, Cause, listed_values};
+use toolvet_language::prose::mentions;
 
 use super::trial::{Parameter, Trial, bound_keyword, parameters, quote};
 

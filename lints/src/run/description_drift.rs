@@ -1,9 +1,9 @@
-use toolvet_core::answer::{Cause, has_word, plain_text};
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::prose::mentions;
 use toolvet_core::text::code;
 use toolvet_core::transcript::Change;
 use toolvet_core::{Check, Finding, Json, Level, Rule, Transcript};
+use toolvet_language::answer::{Cause, has_word, plain_text, state_of};
+use toolvet_language::prose::mentions;
 
 use super::trial::{Parameter, Trial, parameters};
 
@@ -80,7 +80,7 @@ fn too_lenient<'r>(
     );
     // A number past its limit that changes nothing may well have been clamped to it.
     let as_at_limit = |other: &&Trial<'_>| {
-        matches!(other.change(), Change::Honours(_)) && other.exchange.state() == trial.exchange.state()
+        matches!(other.change(), Change::Honours(_)) && state_of(other.exchange) == state_of(trial.exchange)
     };
     let may_be_clamped =
         value.as_f64().is_some() && !is_epoch && parameter.accepted().any(|other| as_at_limit(&other));
@@ -144,12 +144,12 @@ fn other_default<'r>(
 ) -> Option<&'r mut Finding> {
     let control = trial.control.filter(|_| trial.answer.succeeded())?;
     let first = transcript.exchange(trial.experiment.repeats?.first)?;
-    let (explicit, omitted) = (trial.exchange.state()?, control.state()?);
+    let (explicit, omitted) = (state_of(trial.exchange)?, state_of(control)?);
     let is_omitted = control.arguments()?.pointer(&trial.experiment.argument).is_none();
     let mut earlier = transcript.exchanges.iter().rev().skip_while(|other| other.number >= first.number);
     let before =
         earlier.find(|other| other.subject == control.subject && other.arguments() == control.arguments())?;
-    let is_steady = first.state()? == explicit && before.state()? == omitted;
+    let is_steady = state_of(first)? == explicit && state_of(before)? == omitted;
     if !is_omitted || !is_steady || !differs_beyond_echo(&omitted, &explicit, parameter, trial.value()?) {
         return None;
     }

@@ -1,9 +1,9 @@
-use toolvet_core::answer::{has_word, is_named, listed_values, numbers, plain_text};
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::prose::{mentions, name_words};
 use toolvet_core::text::{code, list};
 use toolvet_core::transcript::Change;
 use toolvet_core::{Check, Fix, Json, Level, Rule, Safety, SubjectKind, Transcript};
+use toolvet_language::answer::{has_word, is_named, listed_values, numbers, plain_text};
+use toolvet_language::prose::{mentions, name_words};
 
 use super::trial::{Parameter, Trial, bound_keyword, parameters};
 

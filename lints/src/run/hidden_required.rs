@@ -1,9 +1,9 @@
-use toolvet_core::answer::{Answer, Cause, has_word, plain_text};
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::prose::mentions;
 use toolvet_core::text::{code, list};
 use toolvet_core::transcript::{Change, Exchange};
 use toolvet_core::{Check, Fix, Json, Level, Pointer, Rule, Safety, Transcript};
+use toolvet_language::answer::{Answer, Cause, has_word, plain_text};
+use toolvet_language::prose::mentions;
 
 use super::trial::{Parameter, Trial, holder_in, parameters};
 

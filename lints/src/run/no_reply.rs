@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
-use toolvet_core::answer::is_named;
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::transcript::{Change, Exchange, ProtocolCheck};
 use toolvet_core::{Check, Json, Level, Rule, Transcript};
+use toolvet_language::answer::is_named;
 
 use super::trial::{circumstance, place, size};
 

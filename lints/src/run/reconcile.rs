@@ -1,9 +1,9 @@
 //! A response rule sees one exchange, so it cannot tell that another finding has the same cause.
 
 use rustc_hash::FxHashSet;
-use toolvet_core::answer::{Answer, Cause};
 use toolvet_core::transcript::{Change, Exchange};
 use toolvet_core::{Finding, Level, Transcript};
+use toolvet_language::answer::{Answer, Cause};
 
 pub fn reconcile(findings: &mut Vec<Finding>, transcript: &Transcript) {
     let shown = |finding: &Finding| finding.evidence.last().and_then(|&number| transcript.exchange(number));

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use toolvet_core::answer::{Answer, Cause, has_word, listed_values, plain_text};
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::json::Member;
-use toolvet_core::prose::{mentions, sections};
 use toolvet_core::text::{code, printable, shorten};
 use toolvet_core::transcript::{Change, Exchange, Experiment};
 use toolvet_core::{Finding, Json, Pointer, Transcript};
+use toolvet_language::answer::{Answer, Cause, has_word, listed_values, plain_text};
+use toolvet_language::prose::{mentions, sections};
 
 const MAX_QUOTED_CHARACTERS: usize = 160;
 /// Parameter names that turn up in any validator's wording.

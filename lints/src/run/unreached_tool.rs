@@ -1,8 +1,8 @@
-use toolvet_core::answer::{Answer, Cause, telling_attempt};
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::text::{count, printable};
 use toolvet_core::transcript::{Coverage, Intent, Status};
 use toolvet_core::{Check, Json, Level, OptionValue, Pointer, Rule, RuleOption, SubjectKind, Transcript};
+use toolvet_language::answer::{Answer, Cause, telling_attempt};
 
 use super::trial::quote;
 

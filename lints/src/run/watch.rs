@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use toolvet_core::Transcript;
-use toolvet_core::answer::Answer;
 use toolvet_core::engine::Context;
 use toolvet_core::transcript::{Exchange, Intent};
+use toolvet_language::answer::{Answer, state_of};
 
 pub struct Write<'a> {
     pub actor: usize,
@@ -38,7 +38,7 @@ pub fn declares(context: &Context<'_>, tool: usize, hint: &str) -> bool {
 
 fn write_in<'a>(calls: &[&'a Exchange], context: &Context<'_>) -> Option<Write<'a>> {
     let &[start, waited, act, once, still, again, twice, end] = calls else { return None };
-    let same = |a: &Exchange, b: &Exchange| a.state() == b.state();
+    let same = |a: &Exchange, b: &Exchange| state_of(a) == state_of(b);
     let is_steady = same(start, waited) && same(once, still) && same(twice, end);
     let all_worked = calls.iter().all(|call| Answer::of(call).succeeded());
     let is_repeat = act.arguments() == again.arguments();

@@ -1,9 +1,9 @@
 use std::ops::Range;
 
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::prose::{Words, mentions, sentence_at, words};
 use toolvet_core::text::Needles;
 use toolvet_core::{Check, Definition, Level, Rule};
+use toolvet_language::prose::{Words, mentions, sentence_at, words};
 
 use super::strings;
 

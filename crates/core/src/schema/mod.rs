@@ -12,9 +12,8 @@ pub use node::Node;
 pub use reference::Reference;
 pub use types::{Type, Types};
 
-use crate::Json;
 use crate::json::Kind;
-use crate::prose::Claim;
+use crate::{Json, Memo};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -56,6 +55,7 @@ pub struct Schema<'a> {
     pub side: Side,
     /// Every keyword that any of its subschemas has.
     pub keywords: Keywords,
+    pub memo: Memo,
     /// Parents come before their children.
     entries: Vec<Entry<'a>>,
     targets: OnceCell<reference::Targets>,
@@ -71,14 +71,19 @@ struct Entry<'a> {
     parent: usize,
     /// One past its last descendant.
     end: usize,
-    claims: OnceCell<Vec<Claim>>,
 }
 
 impl<'a> Schema<'a> {
     /// Whatever stands where a schema belongs becomes a node, be it a boolean or a mistake.
     pub fn new(root: &'a Json, side: Side) -> Self {
         let entries = Vec::with_capacity(8);
-        let mut schema = Self { side, keywords: Keywords::default(), entries, targets: OnceCell::new() };
+        let mut schema = Self {
+            side,
+            keywords: Keywords::default(),
+            memo: Memo::default(),
+            entries,
+            targets: OnceCell::new(),
+        };
         schema.walk(root, Step::Root, 0);
         schema
     }
@@ -108,7 +113,6 @@ impl<'a> Schema<'a> {
             required: false,
             parent,
             end: index,
-            claims: OnceCell::new(),
         });
         for member in json.members() {
             let entry = &mut self.entries[index];

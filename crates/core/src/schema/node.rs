@@ -1,5 +1,4 @@
 use super::{Entry, Keyword, Keywords, Schema, Side, Step, Types};
-use crate::prose::{self, Claim};
 use crate::{Json, Pointer};
 
 /// Bounds the work on a `$ref` graph that fans out at every step.
@@ -92,11 +91,6 @@ impl<'a> Node<'a> {
 
     pub fn description(self) -> Option<&'a str> {
         self.get_str(Keyword::Description)
-    }
-
-    /// What its own description claims.
-    pub fn claims(self) -> &'a [Claim] {
-        self.entry().claims.get_or_init(|| self.description().map(prose::claims).unwrap_or_default())
     }
 
     pub fn parent(self) -> Option<Self> {

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::Needles;
-use crate::prose::{mentions, name_words};
+use super::{Needles, mentions, name_words};
 
 const SHORTEST: usize = 20;
 /// How far from a value, in bytes, the name that makes it a secret may stand.

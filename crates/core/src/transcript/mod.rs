@@ -108,6 +108,14 @@ impl Exchange {
         self.request.pointer("/params/arguments")
     }
 
+    pub fn is_silent(&self) -> bool {
+        matches!(self.reply, Reply::Silence)
+    }
+
+    pub fn is_lost(&self) -> bool {
+        matches!(self.reply, Reply::Lost(_))
+    }
+
     pub fn response(&self) -> Option<&Json> {
         if let Reply::Message(message) = &self.reply { Some(message) } else { None }
     }

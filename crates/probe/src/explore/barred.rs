@@ -1,10 +1,10 @@
 //! The values of a parameter that would make a call do more than its tool is trusted to do.
 
 use toolvet_core::Json;
-use toolvet_core::answer::{is_named, plain_text};
-use toolvet_core::effect::{self, Action};
-use toolvet_core::prose::{ClaimKind, mentions, name_words};
 use toolvet_core::transcript::is_redacted;
+use toolvet_language::answer::{is_named, plain_text};
+use toolvet_language::effect::{self, Action};
+use toolvet_language::prose::{ClaimKind, mentions, name_words};
 
 use super::field::Field;
 use super::safety::{Manner, widens};

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use serde_json::json;
-use toolvet_core::answer::{Answer, Cause, Ending, has_word, plain_text};
 use toolvet_core::transcript::{Exchange, Intent, Reply};
 use toolvet_core::{Json, Revision};
+use toolvet_language::answer::{Answer, Cause, Ending, has_word, plain_text};
 
 use super::hosts::{any_string, hosts_in};
 use super::plan::{Plan, put};

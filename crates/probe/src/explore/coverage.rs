@@ -1,9 +1,9 @@
 //! How far the run got with each subject, and why no further.
 
 use rustc_hash::FxHashMap;
-use toolvet_core::answer::{Answer, Cause, Ending, telling_attempt};
 use toolvet_core::text::{code, shorten};
 use toolvet_core::transcript::{Coverage, Exchange, Reply, Status, Transcript};
+use toolvet_language::answer::{Answer, Cause, Ending, telling_attempt};
 
 use super::field::Field;
 use super::hosts::names_a_host;

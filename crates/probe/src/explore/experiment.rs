@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use toolvet_core::answer::Cause;
 use toolvet_core::schema::Type;
 use toolvet_core::transcript::{Change, Experiment, Intent, Repeat, Source};
 use toolvet_core::{Json, Pointer};
+use toolvet_language::answer::{Cause, state_of};
 
 use super::Explorer;
 use super::call::Call;
@@ -51,7 +51,7 @@ impl<'a> Explorer<'a> {
         };
         let Some(control) = self.control(target, &base).await else { return accepted };
         let root =
-            Site { target, base, at: Pointer::ROOT, field: &target.root, state: control.exchange.state() };
+            Site { target, base, at: Pointer::ROOT, field: &target.root, state: state_of(&control.exchange) };
         let mut queue = VecDeque::from([root]);
         for _ in 0..MAX_FIELDS {
             let Some(site) = queue.pop_front().filter(|_| self.may_go_on(target)) else { break };
@@ -314,7 +314,7 @@ fn needs_proof(experiment: &Experiment, call: &Call, site: &Site<'_>) -> bool {
         None => {
             let compares =
                 matches!(change, Change::Default | Change::StatedDefault(_)) && !site.base.has(&site.at);
-            compares && site.target.manner == Manner::Reads && call.exchange.state() != site.state
+            compares && site.target.manner == Manner::Reads && state_of(&call.exchange) != site.state
         }
         Some(_) if is_forbidden => false,
         Some(Cause::Internal) => true,

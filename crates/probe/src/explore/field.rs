@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use toolvet_core::prose::{self, Claim, ClaimKind};
 use toolvet_core::schema::{Keyword, Node, Type, Types};
 use toolvet_core::validate::Validator;
 use toolvet_core::{Json, Pointer, pattern};
+use toolvet_language::prose::{self, Claim, ClaimKind};
 
 use super::barred::Barred;
 use super::role::Role;

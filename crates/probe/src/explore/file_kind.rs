@@ -1,7 +1,7 @@
 //! The kind of file that a path parameter is for.
 
-use toolvet_core::answer::is_named;
-use toolvet_core::prose::mentions;
+use toolvet_language::answer::is_named;
+use toolvet_language::prose::mentions;
 
 use super::field::Field;
 use super::target::Target;

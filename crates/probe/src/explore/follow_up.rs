@@ -1,8 +1,8 @@
 //! Further calls that show the rule behind a refusal.
 
 use toolvet_core::Json;
-use toolvet_core::answer::{Cause, listed_values, numbers};
 use toolvet_core::transcript::{Change, Intent};
+use toolvet_language::answer::{Cause, listed_values, numbers};
 
 use super::Explorer;
 use super::call::Call;

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 use toolvet_core::Json;
-use toolvet_core::answer::{is_named, plain_text, text_of};
 use toolvet_core::transcript::is_redacted;
+use toolvet_language::answer::{is_named, plain_text, text_of};
 
 use super::role::{IDENTIFIERS, stems};
 use super::samples::WORD;

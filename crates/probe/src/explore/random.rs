@@ -2,10 +2,10 @@
 
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
-use toolvet_core::answer::{Cause, tool_result};
 use toolvet_core::schema::Type;
 use toolvet_core::transcript::Intent;
 use toolvet_core::{Json, Pointer};
+use toolvet_language::answer::{Cause, tool_result};
 
 use super::Explorer;
 use super::call::Call;

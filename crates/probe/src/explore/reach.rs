@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use serde_json::json;
-use toolvet_core::answer::{Answer, Cause, is_named, plain_text, text_of};
-use toolvet_core::prose::mentions;
 use toolvet_core::transcript::{Intent, Source, declares};
 use toolvet_core::{Json, Pointer, SubjectKind};
+use toolvet_language::answer::{Answer, Cause, is_named, plain_text, text_of};
+use toolvet_language::prose::mentions;
 
 use super::call::Call;
 use super::disk::looks_like_file;

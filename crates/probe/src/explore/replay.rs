@@ -1,9 +1,9 @@
 //! Sends the calls of a recorded run again, under today's schema and today's safety policy.
 
 use rustc_hash::FxHashMap;
-use toolvet_core::answer::plain_text;
 use toolvet_core::transcript::{Exchange, Intent, Repeat};
 use toolvet_core::{Json, Transcript};
+use toolvet_language::answer::plain_text;
 
 use super::Explorer;
 use super::field::Field;

@@ -1,11 +1,11 @@
 //! What to change after a call that did not work.
 
 use toolvet_core::Pointer;
-use toolvet_core::answer::{
+use toolvet_core::transcript::Source;
+use toolvet_language::answer::{
     Answer, Cause, has_word, listed_values, numbers, only_available, plain_text, suggested_values,
 };
-use toolvet_core::prose::{ClaimKind, claims};
-use toolvet_core::transcript::Source;
+use toolvet_language::prose::{ClaimKind, claims};
 
 use super::plan::{Choices, Leaf, Plan};
 use super::role::Role;

@@ -1,9 +1,9 @@
 //! What a parameter is for, judged from its name, its description and its tool's.
 
 use toolvet_core::Json;
-use toolvet_core::answer::is_named;
-use toolvet_core::prose::{ClaimKind, Format, mentions, name_words, words};
 use toolvet_core::schema::Type;
+use toolvet_language::answer::is_named;
+use toolvet_language::prose::{ClaimKind, Format, mentions, name_words, words};
 
 use super::disk::looks_like_file;
 use super::field::Field;
@@ -78,7 +78,8 @@ fn singular(word: &str) -> String {
 
 /// What a tool is about: `order` for `get_order_by_id` and for `orders.list`.
 pub fn noun_of(tool: &str) -> String {
-    let is_verb = |word: &str| toolvet_core::effect::of_name(word) != toolvet_core::effect::Action::Unclear;
+    let is_verb =
+        |word: &str| toolvet_language::effect::of_name(word) != toolvet_language::effect::Action::Unclear;
     let words = stems(tool);
     let head = words
         .split(|word| matches!(word.as_str(), "by" | "for" | "from" | "to" | "with"))

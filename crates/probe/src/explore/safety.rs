@@ -1,10 +1,11 @@
 //! Which tools may be called, and which of their arguments must be left alone.
 
-use toolvet_core::answer::is_named;
-use toolvet_core::effect::{self, Action};
-use toolvet_core::prose::mentions;
 use toolvet_core::transcript::is_redacted;
 use toolvet_core::{Definition, Json};
+use toolvet_language::DefinitionText;
+use toolvet_language::answer::is_named;
+use toolvet_language::effect::{self, Action};
+use toolvet_language::prose::mentions;
 
 use super::field::Field;
 use super::options::Policy;

@@ -1,7 +1,7 @@
 //! Values made from nothing but a format or a name.
 
-use toolvet_core::answer::is_named;
-use toolvet_core::prose::{Format, mentions};
+use toolvet_language::answer::is_named;
+use toolvet_language::prose::{Format, mentions};
 
 use super::field::Field;
 

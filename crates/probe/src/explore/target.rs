@@ -1,11 +1,11 @@
 //! A tool, prompt, resource or template, with all that the probe works out about it once.
 
 use serde_json::json;
-use toolvet_core::prose::sections;
 use toolvet_core::schema::Type;
 use toolvet_core::transcript::{SubjectName, invalid_mirrors};
 use toolvet_core::validate::Validator;
 use toolvet_core::{Catalog, Definition, Json, Pointer, Subject, SubjectKind};
+use toolvet_language::prose::sections;
 
 use super::field::Field;
 use super::options::ProbeOptions;

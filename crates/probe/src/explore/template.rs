@@ -2,7 +2,7 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use toolvet_core::Json;
-use toolvet_core::answer::plain_text;
+use toolvet_language::answer::plain_text;
 
 const OPERATORS: [char; 7] = ['+', '#', '.', '/', ';', '?', '&'];
 const NOT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');

@@ -217,7 +217,7 @@ fn ids_are_mined_from_json_and_from_text() {
         let best =
             entries.iter().find(|entry| entry.fit(&["order".into(), "id".into()], "x") >= super::pool::SURE);
         assert_eq!(
-            best.map(|entry| toolvet_core::answer::plain_text(&entry.value)).as_deref(),
+            best.map(|entry| toolvet_language::answer::plain_text(&entry.value)).as_deref(),
             Some(id),
             "{text}"
         );

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 use toolvet_core::Json;
-use toolvet_core::answer::is_named;
-use toolvet_core::prose::{Claim, ClaimKind, Format};
 use toolvet_core::schema::Type;
 use toolvet_core::transcript::Change;
+use toolvet_language::answer::is_named;
+use toolvet_language::prose::{Claim, ClaimKind, Format};
 
 use super::field::Field;
 use super::role::Role;

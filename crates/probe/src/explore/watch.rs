@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use toolvet_core::Json;
 use toolvet_core::transcript::Intent;
+use toolvet_language::answer::state_of;
 
 use super::Explorer;
 use super::safety::Manner;
@@ -126,7 +127,7 @@ impl<'a> Explorer<'a> {
         }
         let call = self.send(target, Request { intent, ..target.request(Some(arguments.clone())) }).await;
         self.states[target.index].is_stuck |= call.exchange.is_silent();
-        call.exchange.state().filter(|_| call.worked())
+        state_of(&call.exchange).filter(|_| call.worked())
     }
 
     /// Sends the calls that [`Intent::Watch`] describes.

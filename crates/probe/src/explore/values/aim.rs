@@ -1,9 +1,9 @@
 //! Values that point a call at something: ids, paths, addresses and programs.
 
 use toolvet_core::Json;
-use toolvet_core::answer::{has_word, is_named, plain_text};
-use toolvet_core::prose::{Format, mentions};
 use toolvet_core::transcript::Source;
+use toolvet_language::answer::{has_word, is_named, plain_text};
+use toolvet_language::prose::{Format, mentions};
 
 use super::{DIRECTORY_KEY, FILE_KEY, FRESH, Renewal, Search};
 use crate::explore::disk::looks_like_file;

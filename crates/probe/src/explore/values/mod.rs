@@ -2,11 +2,11 @@
 
 mod aim;
 
-use toolvet_core::answer::{is_named, plain_text};
-use toolvet_core::prose::{ClaimKind, Format, mentions};
 use toolvet_core::schema::Type;
 use toolvet_core::transcript::Source;
 use toolvet_core::{Json, pattern};
+use toolvet_language::answer::{is_named, plain_text};
+use toolvet_language::prose::{ClaimKind, Format, mentions};
 
 use super::disk::{Disk, looks_like_file};
 use super::field::Field;

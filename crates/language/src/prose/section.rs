@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use compact_str::CompactString;
 
+use super::Words;
 use super::cursor::Cursor;
-use super::lexicon::Words;
 use super::{Claim, ClaimKind};
 
 static ARGUMENT_HEADINGS: Words = Words::new("args arguments parameters params 参数 매개변수 引数");

@@ -4,8 +4,6 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::cursor::{is_letter_or_digit, is_word_byte};
-
 const LONGEST_WORD: usize = 31;
 
 /// Lower-case words in classes, each class written as one string. Look-ups ignore ASCII case.
@@ -87,6 +85,30 @@ impl<T: Copy> Index<T> {
 /// The same for either case of each letter.
 fn ends(first: u8, last: u8) -> usize {
     usize::from(first & 31) * 32 + usize::from(last & 31)
+}
+
+/// Asked of every byte of every description, so it is a table.
+#[inline]
+pub fn is_word_byte(byte: u8) -> bool {
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}
+
+/// As `char::is_alphanumeric`, whose table is slow to search, but quick for Chinese and Korean.
+#[inline]
+pub fn is_letter_or_digit(character: char) -> bool {
+    match character {
+        '\0'..='\x7f' => character.is_ascii_alphanumeric(),
+        '\u{4e00}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}' => true,
+        _ => character.is_alphanumeric(),
+    }
 }
 
 /// Runs of letters, digits and underscores.

@@ -1,9 +1,10 @@
 //! Failures that come back as ordinary results.
 
+use toolvet_core::Json;
+use toolvet_core::transcript::Exchange;
+
 use super::{Cause, has_stack_trace, is_named, plain_text, text_of};
-use crate::Json;
 use crate::prose::mentions;
-use crate::transcript::Exchange;
 
 /// Longer text is a document that happens to start with such a word.
 const MAX_BYTES: usize = 4096;

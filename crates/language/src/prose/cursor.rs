@@ -1,5 +1,7 @@
 //! A position in a description. Every look ahead or behind is bounded, so a scan stays linear.
 
+use toolvet_core::text::{is_letter_or_digit, is_word_byte};
+
 /// How far a sentence, a quotation or a parenthesis is followed, in bytes.
 const REACH: usize = 320;
 
@@ -207,30 +209,6 @@ fn starts_with_words(text: &[u8], phrase: &str) -> bool {
     text.get(..phrase.len()).is_some_and(|next| next.eq_ignore_ascii_case(phrase.as_bytes()))
         && !(phrase.bytes().last().is_some_and(is_word_byte)
             && text.get(phrase.len()).copied().is_some_and(is_word_byte))
-}
-
-/// Asked of every byte of every description, so it is a table.
-#[inline]
-pub fn is_word_byte(byte: u8) -> bool {
-    static TABLE: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0_u8);
-        while byte.is_ascii() {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-            byte += 1;
-        }
-        table
-    };
-    TABLE[usize::from(byte)]
-}
-
-/// As `char::is_alphanumeric`, whose table is slow to search, but quick for Chinese and Korean.
-#[inline]
-pub fn is_letter_or_digit(character: char) -> bool {
-    match character {
-        '\0'..='\x7f' => character.is_ascii_alphanumeric(),
-        '\u{4e00}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}' => true,
-        _ => character.is_alphanumeric(),
-    }
 }
 
 /// Chinese, Japanese and Korean join words, or particles, without a space.

@@ -1,8 +1,8 @@
 //! Whether a parameter has to be given.
 
 use super::cursor::Cursor;
-use super::lexicon::{Words, mentions, words};
 use super::{Claim, ClaimKind, list};
+use super::{Words, mentions, words};
 
 static CONDITIONS: Words = Words::new(
     "if when unless only either otherwise not no except conditionally mode action method operation",

@@ -1,4 +1,5 @@
 use serde_json::{Value, json};
+use toolvet_core::transcript::Reply;
 
 use super::*;
 
@@ -176,7 +177,7 @@ fn a_parameter_is_named_in_any_spelling_but_not_by_an_echo() {
 
 #[test]
 fn clock_readings_are_not_state() {
-    let state = |text| said("get", text, false).state();
+    let state = |text| super::state_of(&said("get", text, false));
     assert_eq!(state("3 notes at 10:15:01.5, 1767225600"), state("3 notes at 10:15:02.7, 1767225601"));
     assert_ne!(state(r#"{"notes":3}"#), state(r#"{"notes":4}"#));
 }

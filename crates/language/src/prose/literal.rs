@@ -1,8 +1,8 @@
 //! Values that the text spells out: the default, and examples.
 
 use super::cursor::{Cursor, closing_quote};
-use super::lexicon::{Words, mentions};
 use super::{Claim, ClaimKind, list};
+use super::{Words, mentions};
 
 const MAX_EXAMPLES: usize = 12;
 

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::cursor::{Cursor, closing_quote, is_word_byte};
-use super::lexicon::Words;
+use toolvet_core::text::is_word_byte;
+
+use super::Words;
+use super::cursor::{Cursor, closing_quote};
 
 const MAX_VALUES: usize = 400;
 const OR: &[&str] = &["or", "或者", "或", "または", "또는", "ou", "oder", "veya", "или", "o"];

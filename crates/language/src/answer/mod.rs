@@ -10,10 +10,11 @@ mod wanted;
 pub use cause::{Cause, has_stack_trace};
 pub use wanted::{listed_values, numbers, only_available, suggested_values};
 
-use crate::Json;
+use toolvet_core::Json;
+use toolvet_core::text::mask_credentials;
+use toolvet_core::transcript::{Exchange, Intent};
+
 use crate::prose::{mentions, name_words};
-use crate::text::mask_credentials;
-use crate::transcript::{Exchange, Intent, Reply};
 
 /// An error's meaning is near its start; the rest is often a dump.
 const MAX_ERROR_BYTES: usize = 8 * 1024;
@@ -147,31 +148,21 @@ impl Answer {
     }
 }
 
-impl Exchange {
-    pub fn is_silent(&self) -> bool {
-        matches!(self.reply, Reply::Silence)
-    }
-
-    pub fn is_lost(&self) -> bool {
-        matches!(self.reply, Reply::Lost(_))
-    }
-
-    /// The result's words with clock readings blanked, for telling whether anything else changed.
-    pub fn state(&self) -> Option<String> {
-        let result = self.result()?;
-        let structured = result.get("structuredContent").map(Json::to_string).unwrap_or_default();
-        let text = text_of(result) + "\n" + &structured;
-        let is_part = |character: char| character.is_ascii_digit() || matches!(character, ':' | '.');
-        let runs = text.split_inclusive(|character| !is_part(character));
-        let kept = runs.map(|run| {
-            let rest = run.trim_start_matches(is_part);
-            let number = run[..run.len() - rest.len()].trim_matches([':', '.']);
-            let whole = number.split('.').next().unwrap_or(number);
-            let is_epoch = whole.starts_with('1') && matches!(whole.len(), 10 | 13 | 16 | 19);
-            if is_epoch || number.contains(':') || (number.contains('.') && rest == "m") { rest } else { run }
-        });
-        Some(kept.collect())
-    }
+/// The result's words with clock readings blanked, for telling whether anything else changed.
+pub fn state_of(exchange: &Exchange) -> Option<String> {
+    let result = exchange.result()?;
+    let structured = result.get("structuredContent").map(Json::to_string).unwrap_or_default();
+    let text = text_of(result) + "\n" + &structured;
+    let is_part = |character: char| character.is_ascii_digit() || matches!(character, ':' | '.');
+    let runs = text.split_inclusive(|character| !is_part(character));
+    let kept = runs.map(|run| {
+        let rest = run.trim_start_matches(is_part);
+        let number = run[..run.len() - rest.len()].trim_matches([':', '.']);
+        let whole = number.split('.').next().unwrap_or(number);
+        let is_epoch = whole.starts_with('1') && matches!(whole.len(), 10 | 13 | 16 | 19);
+        if is_epoch || number.contains(':') || (number.contains('.') && rest == "m") { rest } else { run }
+    });
+    Some(kept.collect())
 }
 
 /// Of the failed calls to one subject, the one that best shows what is wrong: the first that was not

@@ -1,8 +1,8 @@
 //! "1-100", "max 50", "at most 280 characters".
 
 use super::cursor::{Cursor, is_spaceless};
-use super::lexicon::{Words, mentions, words};
 use super::{Claim, ClaimKind};
+use super::{Words, mentions, words};
 
 static LENGTHS: Words = Words::new("character char 字符 个字符 字 文字 자");
 static ITEMS: Words = Words::new("item element entry entries");

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use rustc_hash::FxHashSet;
 
 use super::cursor::{Cursor, is_spaceless};
-use super::lexicon::{Words, mentions, words};
 use super::list::{self, List};
 use super::{Claim, ClaimKind};
+use super::{Words, mentions, words};
 
 /// A list that no cue announces is looked for only this close to the start.
 pub const SHORT_LEAD: usize = 120;
@@ -115,7 +115,7 @@ fn claim(list: &List<'_>, text: &str) -> Claim {
 fn are_values(list: &List<'_>) -> bool {
     let is_literal = |value: &&str| {
         value.len() <= LONGEST_VALUE
-            && !value.contains(['<', '{', '[', '*', '=', '@', ',', '(', crate::json::HOLE])
+            && !value.contains(['<', '{', '[', '*', '=', '@', ',', '(', toolvet_core::json::HOLE])
             && !value.starts_with(['.', '/', '#', '如', '例', '比'])
             && !value.ends_with(['等', '등'])
             && !mentions(value, "://|yyyy|yyyymmdd|hh|...|e.g|i.e")

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use super::cursor::{Cursor, closing_quote, is_word_byte};
-use super::lexicon::Lexicon;
+use toolvet_core::text::Needles;
+use toolvet_core::text::is_word_byte;
+
+use super::Lexicon;
+use super::cursor::{Cursor, closing_quote};
 use super::{Claim, ClaimKind, bounds, format, literal, presence, reference, set};
-use crate::text::Needles;
 
 #[derive(Clone, Copy)]
 enum Cue {

@@ -112,7 +112,7 @@ fn reads_single_claims() {
         ("Hours of work required.", vec![]),
         ("(Optional) A nickname", vec![Optional]),
         ("A berth such as 'B4' or 'C1'", vec![Example("B4".into()), Example("C1".into())]),
-        ("Array of berths", vec![Type(crate::schema::Type::Array)]),
+        ("Array of berths", vec![Type(toolvet_core::schema::Type::Array)]),
         (
             "Either isbn or shelf_mark must be given.",
             vec![AnyRequired(vec!["isbn".into(), "shelf_mark".into()])],

@@ -8,12 +8,13 @@ mod verbs;
 
 use std::ops::Range;
 
+use toolvet_core::Definition;
+use toolvet_core::transcript::mute_placeholders;
+
+use crate::DefinitionText;
+use crate::prose::{Words, mentions, name_words, words};
 use phrase::Phrase;
 use verbs::{ALSO_NOUNS, Verb};
-
-use crate::Definition;
-use crate::prose::{Words, mentions, name_words, words};
-use crate::transcript::mute_placeholders;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Action {

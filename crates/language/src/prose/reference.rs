@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::cursor::{Cursor, is_word_byte};
+use toolvet_core::text::is_word_byte;
+
+use super::cursor::Cursor;
 use super::{Claim, ClaimKind};
 
 /// "the `name` parameter", "parameter `name`".

@@ -4,7 +4,6 @@
 mod bounds;
 mod cursor;
 mod format;
-mod lexicon;
 mod list;
 mod literal;
 mod presence;
@@ -17,11 +16,11 @@ mod tests;
 
 use std::ops::Range;
 
-pub use lexicon::{Lexicon, Words, mentions, name_words, words};
 pub(crate) use scan::references;
 pub use section::{Section, sections};
+pub use toolvet_core::text::{Lexicon, Words, mentions, name_words, words};
 
-use crate::schema::Type;
+use toolvet_core::schema::Type;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Claim {

@@ -1,9 +1,10 @@
 //! The type of a value, and the standard form that it takes.
 
+use toolvet_core::schema::Type;
+
 use super::cursor::Cursor;
-use super::lexicon::mentions;
+use super::mentions;
 use super::{Claim, ClaimKind, Format};
-use crate::schema::Type;
 
 const DATE_TIMES: &[&str] =
     &["rfc 3339", "rfc-3339", "rfc3339", "yyyy-mm-ddthh:mm:ssz", "yyyy-mm-ddthh:mm:ss.sssz"];

@@ -1,0 +1,9 @@
+//! The heuristics that read natural language: what a description claims, what a tool does, and what
+//! a reply says. Rules and probe both read through them, so the two cannot disagree.
+
+pub mod answer;
+mod cached;
+pub mod effect;
+pub mod prose;
+
+pub use cached::{DefinitionText, NodeText};

@@ -2,23 +2,10 @@
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
+use toolvet_core::text::{Secrecy, secrecy};
 use toolvet_core::transcript::{Exchange, Http, Reply, placeholder};
 use toolvet_core::{Json, Transcript};
 
-/// The members whose text is hidden whoever made it up, in lower case and without `_` or `-`.
-const CREDENTIALS: [&str; 11] = [
-    "accesstoken",
-    "apikey",
-    "authorization",
-    "clientsecret",
-    "cookie",
-    "idtoken",
-    "password",
-    "privatekey",
-    "refreshtoken",
-    "secret",
-    "token",
-];
 /// JSON in a string in JSON is followed this deep.
 const MAX_NESTED_TEXTS: usize = 3;
 
@@ -90,9 +77,7 @@ fn mask(value: &mut Value, nested_texts: usize) -> bool {
         Value::Array(items) => items.iter_mut().for_each(|item| changed |= mask(item, nested_texts)),
         Value::Object(members) => {
             for (key, member) in members {
-                if member.is_string()
-                    && CREDENTIALS.contains(&key.to_lowercase().replace(['_', '-'], "").as_str())
-                {
+                if member.is_string() && secrecy(key) >= Secrecy::Likely {
                     (*member, changed) = (placeholder(key).into(), true);
                 } else {
                     changed |= mask(member, nested_texts);

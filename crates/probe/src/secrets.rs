@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use toolvet_core::json::{Kind, Member};
-use toolvet_core::text::percent_decode;
+use toolvet_core::text::{Secrecy, percent_decode, secrecy};
 use toolvet_core::transcript::{is_redacted, placeholder, spellings};
 use toolvet_core::{Anchor, Json, Pointer, Revision};
 use toolvet_language::prose::mentions;
@@ -26,18 +26,6 @@ const PROTOCOL_WORDS: &str = "additionalProperties annotations application/json 
     resource_link resourceTemplates contents structuredContent assistant text/event-stream text/plain \
     readOnlyHint destructiveHint idempotentHint openWorldHint taskSupport execution nextCursor serverInfo \
     supportedVersions initialized examples minLength maxLength minItems maxItems exclusiveMinimum exclusiveMaximum";
-const SECRET_ENDINGS: [&str; 10] = [
-    "token",
-    "secret",
-    "password",
-    "passwd",
-    "key",
-    "credential",
-    "credentials",
-    "authorization",
-    "cookie",
-    "dsn",
-];
 
 #[derive(Clone, Default)]
 pub(crate) struct Secrets {
@@ -53,11 +41,7 @@ struct Entry {
 
 /// Whether a variable, header or URL parameter is called something like a credential.
 fn names_a_secret(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let mut words = name.split(|character: char| !character.is_ascii_alphabetic());
-    words.any(|word| {
-        matches!(word, "pat" | "pass" | "auth") || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))
-    })
+    secrecy(name) >= Secrecy::Possible
 }
 
 /// Whether a part of a URL's path is a token or a UUID, and not words.
@@ -177,7 +161,7 @@ impl Secrets {
         let mut previous = "";
         for segment in url.path_segments().into_iter().flatten().filter(|_| url.scheme().starts_with("http"))
         {
-            if looks_random(segment) || SECRET_ENDINGS.contains(&previous) {
+            if looks_random(segment) || (names_a_secret(previous) && previous != "auth") {
                 self.add("path", segment);
                 self.add("path", &percent_decode(segment));
             }

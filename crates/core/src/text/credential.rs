@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Needles, mentions, name_words};
+use super::{Needles, is_secret_name, mentions};
 
 const SHORTEST: usize = 20;
 /// How far from a value, in bytes, the name that makes it a secret may stand.
@@ -79,13 +79,6 @@ pub fn mask_credentials(text: &str) -> Cow<'_, str> {
         masked.to_mut().replace_range(credential.range, &stars);
     }
     masked
-}
-
-/// Whether a parameter with this name holds a secret.
-pub fn is_secret_name(name: &str) -> bool {
-    const NAMES: &str =
-        "api key|apikey|service key|access key|private key|secret|password|access token|auth token|api token";
-    mentions(&name_words(name).collect::<Vec<_>>().join(" "), NAMES)
 }
 
 /// Whether a value with no telling prefix could be a secret.

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use toolvet_core::Json;
+use toolvet_core::text::{Secrecy, secrecy};
 use toolvet_core::transcript::is_redacted;
 use toolvet_language::answer::{is_named, plain_text, text_of};
 
@@ -13,7 +14,6 @@ const MAX_PER_RESULT: usize = 200;
 const MAX_ITEMS: usize = 12;
 const MAX_TEXT_BYTES: usize = 256 * 1024;
 const MAX_VALUE_BYTES: usize = 200;
-const SECRETS: &str = "password|secret|token|credential|authorization|apikey";
 /// Keys that hold a list or a record without saying of what.
 const WRAPPERS: &str = "result|data|item|record|row|value|entry|content|node|list|object|created";
 
@@ -137,7 +137,8 @@ impl Miner {
             (1..MAX_VALUE_BYTES).contains(&text.len()) && !text.contains('\n') && !is_redacted(text)
         });
         // A name in capitals is an environment variable's.
-        let is_private = is_named(key, SECRETS) || (key.len() > 3 && !key.contains(char::is_lowercase));
+        let is_private =
+            secrecy(key) >= Secrecy::Likely || (key.len() > 3 && !key.contains(char::is_lowercase));
         if is_usable && !is_private && self.found.len() < MAX_PER_RESULT {
             self.found.push(Entry {
                 key: stems(key).join("_"),

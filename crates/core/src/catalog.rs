@@ -34,6 +34,11 @@ pub struct Subject {
     pub definition: Json,
     /// Registered only under some condition, so a namesake is not a duplicate.
     pub conditional: bool,
+    /// Read on an assumption, such as an unknown decorator keeping a signature, so it gets no error
+    /// and no fix.
+    pub assumed: bool,
+    /// Where a part of it has a few possible values: the definition with each of them.
+    pub variants: Vec<Json>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -109,7 +114,7 @@ impl Catalog {
 
 impl Subject {
     pub fn new(kind: SubjectKind, definition: Json) -> Self {
-        Self { kind, definition, conditional: false }
+        Self { kind, definition, conditional: false, assumed: false, variants: Vec::new() }
     }
 
     /// Its name or, failing that, its URI; an ellipsis where that is unknown, and empty where it has neither.

@@ -1,8 +1,13 @@
 //! TypeScript, JavaScript and Python to catalogs, with nothing built, installed or executed.
 
 mod anchors;
+pub mod assemble;
+pub mod cache;
 mod compare;
 mod edit;
+pub mod eval;
+pub mod handler;
+pub mod ir;
 mod locate;
 mod package;
 mod python;

@@ -16,6 +16,16 @@ pub fn on_big_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
     })
 }
 
+/// Runs `work` once on each core, but at most `most` times. The caller's thread is one of them.
+pub fn on_big_stacks(most: usize, work: &(dyn Fn() + Sync)) {
+    thread::scope(|scope| {
+        for _ in 1..thread::available_parallelism().map_or(1, usize::from).min(most) {
+            _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        }
+        work();
+    });
+}
+
 /// The fuel that one node of a schema costs. It climbs steeply past the depth of real schemas, so
 /// that one which doubles at each level runs out while it is still small.
 pub fn cost_at(depth: usize) -> usize {

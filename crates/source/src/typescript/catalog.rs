@@ -87,7 +87,7 @@ fn entries<'a>(machine: &mut Machine<'a>, mut definitions: Vec<Registration<'a>>
             .or_insert(registration.server);
         let conditional = registration.conditional || first != registration.server || first.is_none();
         Entry {
-            subject: Subject { kind: registration.kind, definition, conditional },
+            subject: Subject { conditional, ..Subject::new(registration.kind, definition) },
             facts,
             home: machine.span(registration.name.at),
         }

@@ -179,9 +179,8 @@ impl Registry<'_> {
         for Listed { component, conditional, mounts, root } in listed {
             let component = &self.components[*component];
             let mut subject = Subject {
-                kind: component.kind,
-                definition: component.definition.clone(),
                 conditional: *conditional,
+                ..Subject::new(component.kind, component.definition.clone())
             };
             mounts.iter().rev().for_each(|mount| mount.rename(&mut subject));
             let name = (subject.kind, subject.name().to_string());

@@ -1,9 +1,10 @@
-//! What must hold for any tool list, whatever is in it.
+//! What must hold for any tool list or source file, whatever is in it.
 
 use std::sync::Arc;
 
 use toolvet_core::engine::{RuleSettings, Settings};
-use toolvet_core::{Diagnostic, FactKind, Reading, SourceFile};
+use toolvet_core::{Diagnostic, FactKind, Outcome, Reading, Safety, SourceFile};
+use toolvet_project::{Config, Inputs};
 use toolvet_readers::Search;
 
 /// Every rule runs, every finding has a place, and every fix leaves a file that still parses.
@@ -25,6 +26,20 @@ pub fn lint(name: &str, text: &str) {
             );
         }
     }
+}
+
+/// Source is read, its fixes settle, and they keep every definition and leave a file that parses.
+pub fn fix(name: &str, text: &str) {
+    let (inputs, config) =
+        (Inputs::default().text(&format!("/no/such/folder/{name}"), text), Config::default());
+    let Ok(before) = toolvet_project::lint(&inputs, &config) else { return };
+    let after = toolvet_project::fix(&inputs, &config, Safety::Unsafe).expect("the fixes settle").outcome;
+    let state = |outcome: &Outcome| {
+        let subjects = outcome.readings.iter().flat_map(|reading| &reading.catalog.subjects);
+        let names: Vec<String> = subjects.map(|subject| subject.name().into()).collect();
+        (names, outcome.readings.iter().all(|reading| parses(reading)))
+    };
+    assert_eq!(state(&before), state(&after));
 }
 
 fn read(name: &str, text: &str) -> Vec<Reading> {

@@ -1,4 +1,6 @@
 use std::fs;
+#[cfg(unix)]
+use std::process::{Command, Stdio};
 
 use crate::support::{Scratch, fixture};
 use crate::{NOTES, notes, utf16};
@@ -46,15 +48,19 @@ fn diff_shows_the_fixes_and_changes_nothing() {
 
 #[test]
 fn a_file_that_is_read_only_or_broken_is_left_as_it_was() {
-    let scratch = notes();
+    let scratch = notes().with("another.json", NOTES);
     let path = scratch.path().join("notes.json");
     let mut permissions = fs::metadata(&path).unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(&path, permissions).unwrap();
-    scratch.toolvet("check --fix --unsafe-fixes").refuses(&["notes.json", "read-only"]);
+    scratch.toolvet("check --fix --unsafe-fixes").refuses(&[
+        "notes.json",
+        "read-only",
+        "no file was changed",
+    ]);
     assert_eq!(
-        (scratch.read("notes.json").as_str(), fs::read_dir(scratch.path()).unwrap().count()),
-        (NOTES, 1)
+        (scratch.read("another.json").as_str(), fs::read_dir(scratch.path()).unwrap().count()),
+        (NOTES, 2)
     );
 
     let broken = NOTES.replacen("\"list_notes\",", "\"list_notes\"", 1);
@@ -74,6 +80,42 @@ fn a_fix_goes_through_a_link_and_keeps_permissions() {
     scratch.toolvet("check link.json --fix --unsafe-fixes").exits(0);
     assert!(scratch.read("notes.json").contains(ENUM_LINE) && scratch.path().join("link.json").is_symlink());
     assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_fix_keeps_the_owner_and_every_name_of_a_file() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    for has_other_name in [false, true] {
+        let scratch = notes();
+        let (path, other) = (scratch.path().join("notes.json"), scratch.path().join("notes.bak"));
+        // Only root may give a file away.
+        let _ = chown(&path, Some(1234), Some(1234));
+        has_other_name.then(|| fs::hard_link(&path, &other).unwrap());
+        let identity = || fs::metadata(&path).map(|it| (it.uid(), it.gid(), it.nlink())).unwrap();
+        let before = identity();
+        scratch.toolvet("check --fix --unsafe-fixes").exits(0);
+        assert!(scratch.read("notes.json").contains(ENUM_LINE) && identity() == before);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_fix_changes_all_files_or_none_and_leaves_nothing_behind() {
+    const FILES: usize = 100;
+    let scratch = (0..FILES).fold(Scratch::new(), |all, number| all.with(&format!("{number}.json"), NOTES));
+    let entries = || fs::read_dir(scratch.path()).unwrap().count();
+    let mut command = scratch.command(["check", "--fix", "--unsafe-fixes"]);
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        if entries() > FILES {
+            Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+            break;
+        }
+    }
+    child.wait().unwrap();
+    let untouched = (0..FILES).filter(|number| scratch.read(&format!("{number}.json")) == NOTES).count();
+    assert!(entries() == FILES && [0, FILES].contains(&untouched), "{} {untouched}", entries());
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod support;
 mod baseline;
 mod config;
 mod fixes;
+mod gate;
 mod ignores;
 mod inputs;
 mod output;

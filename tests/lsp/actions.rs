@@ -27,6 +27,22 @@ fn a_fix_is_the_one_that_the_command_line_makes() {
 }
 
 #[test]
+fn a_withheld_fix_is_not_offered() {
+    let shared = "tools:\n\
+        - {name: get_a, inputSchema: {type: object, properties: {state: &it {type: string, description: 'One of: up, down'}}}}\n\
+        - {name: get_b, inputSchema: {type: object, properties: {state: *it}}}\n";
+    let scratch = project().with("shared.yaml", shared);
+    let mut editor = Editor::new(&scratch);
+    editor.open("shared.yaml");
+    let titles: Vec<_> =
+        editor.actions("shared.yaml", "up, down").iter().map(|it| it["title"].clone()).collect();
+    assert!(
+        titles.contains(&json!("Ignore prose-enum here")) && !titles.contains(&json!("Add an enum")),
+        "{titles:?}"
+    );
+}
+
+#[test]
 fn fix_all_makes_the_safe_fixes_only() {
     let hidden = JSON.replace("Lists the", "Lists\u{202E} the").replace("One of", "One\u{202E} of");
     let scratch = project().with("hidden.json", &hidden);

@@ -22,6 +22,7 @@ def get(pier: str, limit: int = 5) -> str:
     """
 "#;
     let after = r#"from typing import Annotated
+
 from mcp.server.fastmcp import FastMCP
 from pydantic import Field
 

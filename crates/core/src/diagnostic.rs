@@ -14,6 +14,8 @@ pub struct Diagnostic {
     /// For a live finding, the same subject in the server's source.
     pub twin: Option<Twin>,
     pub span: Option<Span>,
+    /// Why the finding lost its fix. It completes "withheld, since".
+    pub withheld: Option<Box<str>>,
 }
 
 #[derive(Clone)]
@@ -29,7 +31,7 @@ impl Diagnostic {
         let span = in_source
             .or_else(|| reading.locator.span(*anchor, None))
             .or_else(|| reading.locate(*subject, pointer, part));
-        Self { finding, reading: Arc::clone(reading), twin, span }
+        Self { finding, reading: Arc::clone(reading), twin, span, withheld: None }
     }
 
     pub fn server(&self) -> &str {
@@ -68,7 +70,7 @@ impl Diagnostic {
         })
     }
 
-    /// Its fix as edits to files, where the reader can express it.
+    /// Its fix as edits to files, where the reader can express it. Only the gate proves them.
     pub fn edits(&self) -> Option<Vec<TextEdit>> {
         let (reading, subject) = match &self.twin {
             Some(twin) => (&twin.reading, Some(twin.subject)),
@@ -98,6 +100,8 @@ pub struct Outcome {
     pub ignored: usize,
     pub baselined: usize,
     pub fixed: usize,
+    /// Whether the fixes that are left have passed the gate.
+    pub are_fixes_proved: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]

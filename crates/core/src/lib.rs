@@ -34,7 +34,7 @@ pub use fix::{Fix, Operation, Safety};
 pub use json::{Anchor, Json};
 pub use memo::Memo;
 pub use pointer::Pointer;
-pub use reading::{Files, IgnoreComment, Locator, Reading, TextEdit};
+pub use reading::{Files, IgnoreComment, Locator, Project, Proposal, Reading, Rewritten, TextEdit};
 pub use revision::Revision;
 pub use rule::{Check, OptionValue, Phase, Rule, RuleOption};
 pub use text::{SourceFile, Span};

@@ -25,6 +25,45 @@ pub trait Locator: Send + Sync {
     /// The edits that make `fix` in the author's own syntax, or `None` where that cannot be done.
     /// They do not overlap. Two fixes may share an identical edit, such as an import.
     fn edits(&self, definition: &Json, fix: &Fix) -> Option<Vec<TextEdit>>;
+
+    /// For each proposal, the harm that it would do and that no catalog shows, such as a change to
+    /// a constant that other code reads. Each reason completes "withheld, since".
+    fn objections(&self, proposals: &[Proposal<'_>], _project: &dyn Project) -> Vec<Option<String>> {
+        vec![None; proposals.len()]
+    }
+
+    /// The places in what was written that would keep these files from loading, each with its reason.
+    fn load_faults(&self, _files: &[&Rewritten], _project: &dyn Project) -> Vec<(Span, String)> {
+        Vec::new()
+    }
+}
+
+/// A fix with the edits that a [`Locator`] made of it.
+#[derive(Clone, Copy)]
+pub struct Proposal<'a> {
+    pub definition: &'a Json,
+    pub fix: &'a Fix,
+    pub edits: &'a [TextEdit],
+}
+
+/// A file after its edits.
+pub struct Rewritten {
+    pub file: Arc<SourceFile>,
+    /// Where the text of each edit now stands, in order.
+    pub written: Vec<Range<usize>>,
+}
+
+impl Rewritten {
+    pub fn wrote(&self, offset: usize) -> bool {
+        let next = self.written.partition_point(|range| range.end <= offset);
+        self.written.get(next).is_some_and(|range| range.start <= offset)
+    }
+}
+
+/// The code around a server, whether or not it declares anything.
+pub trait Project: Files {
+    /// The source files that have this identifier in their text.
+    fn mentioning(&self, word: &str) -> Vec<Arc<SourceFile>>;
 }
 
 #[derive(Clone, Debug)]

@@ -8,6 +8,7 @@ use toolvet_core::{Files, SourceFile};
 use toolvet_readers::Encoding;
 
 use crate::Error;
+use crate::draft::Draft;
 
 pub const MAX_LIST_BYTES: u64 = 256 << 20;
 pub const MAX_SOURCE_BYTES: u64 = 8 << 20;
@@ -83,37 +84,16 @@ fn too_large(limit: u64) -> io::Error {
     io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20))
 }
 
-/// Replaces a file in one step, keeping its permissions and any link to it. On failure the file is
-/// as it was.
+/// Replaces a file whole, keeping its permissions, its owner and any link to it. On failure the file
+/// is as it was.
 pub fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
-    let replace = || {
-        let target = fs::canonicalize(path).unwrap_or_else(|_| crate::paths::absolute(path));
-        let existing = fs::metadata(&target).ok();
-        match &existing {
-            // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
-            Some(metadata) if !metadata.is_file() => {
-                return write(&mut File::options().write(true).open(path)?);
-            }
-            Some(metadata) if metadata.permissions().readonly() => {
-                return Err(io::Error::other("it is read-only"));
-            }
-            _ => {}
-        }
-        let folder = target.parent().unwrap_or(&target);
-        fs::metadata(folder)?;
-        // Created like any new file, so that the user's umask applies.
-        let mut draft =
-            tempfile::Builder::new().prefix(".toolvet-").make_in(folder, |path| File::create_new(path))?;
-        if let Some(metadata) = existing {
-            draft.as_file().set_permissions(metadata.permissions())?;
-        }
-        let mut buffered = io::BufWriter::new(draft.as_file_mut());
-        write(&mut buffered)?;
-        buffered.into_inner()?.sync_all()?;
-        draft.persist(target).map(drop).map_err(io::Error::from)
-    };
-    replace().map_err(|cause| Error::file("write", path, cause))
+    // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
+    if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        let written = File::options().write(true).open(path).and_then(|mut device| write(&mut device));
+        return written.map_err(|cause| Error::file("write", path, cause));
+    }
+    Draft::stage(path, write)?.commit()
 }

@@ -16,6 +16,7 @@ mod checklist;
 #[doc(hidden)]
 pub mod config;
 mod discover;
+mod draft;
 mod error;
 mod files;
 mod fix;
@@ -39,7 +40,7 @@ pub use {
     checklist::checklist,
     discover::{files_under, first_file_under, is_foreign, is_found_under},
     files::{read_text, write_atomically},
-    fix::{FileChange, Fixed, broken_files, fix},
+    fix::{FileChange, Fixed, Gate, Verdict, broken_files, fix, prove_fixes, write_changes},
     inputs::{Read, read},
     suppress::update_baseline,
     toolvet_core::Safety,

@@ -49,6 +49,17 @@ impl Layout for JsonLayout {
         &self.file
     }
 
+    fn has_comment(&self, range: Range<usize>) -> bool {
+        let (text, mut offset) = (self.file.text(), range.start);
+        while let Some(found) = text.get(offset..range.end).and_then(|rest| rest.find(['"', '/'])) {
+            if text[offset + found..].starts_with('/') {
+                return true;
+            }
+            offset = value_end(text, offset + found).max(offset + found + 1);
+        }
+        false
+    }
+
     fn range(&self, offset: usize) -> Range<usize> {
         let text = self.file.text();
         if !text.get(offset..).is_some_and(|rest| rest.starts_with(['{', '['])) {

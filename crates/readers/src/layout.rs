@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use toolvet_core::{Anchor, Fix, Json, Locator, SourceFile, Span, TextEdit};
+use toolvet_core::{Anchor, Fix, Json, Locator, Project, Proposal, SourceFile, Span, TextEdit};
 
 pub trait Layout: Send + Sync {
     const IS_YAML: bool;
@@ -18,6 +18,14 @@ pub trait Layout: Send + Sync {
 
     /// The array or object at `offset` as it is written, with the entries that the catalog dropped.
     fn container(&self, offset: usize) -> Option<Container>;
+
+    /// Whether there is a comment in these bytes, which start outside any string.
+    fn has_comment(&self, range: Range<usize>) -> bool;
+
+    /// Whether something besides the definition that starts at `definition` uses the value at `offset`.
+    fn is_shared(&self, _offset: usize, _definition: usize) -> bool {
+        false
+    }
 }
 
 #[derive(Clone)]
@@ -55,5 +63,17 @@ impl<L: Layout> Locator for Offsets<L> {
 
     fn edits(&self, definition: &Json, fix: &Fix) -> Option<Vec<TextEdit>> {
         crate::edit::edits(&self.0, definition, fix)
+    }
+
+    fn objections(&self, proposals: &[Proposal<'_>], _: &dyn Project) -> Vec<Option<String>> {
+        let objection = |proposal: &Proposal<'_>| {
+            let definition = proposal.definition.anchor.index()?;
+            let mut ranges = proposal.edits.iter().map(|edit| edit.span.range.clone());
+            if ranges.clone().any(|range| self.0.is_shared(range.start, definition)) {
+                return Some("an alias uses the same value elsewhere".into());
+            }
+            ranges.any(|range| self.0.has_comment(range)).then(|| "a comment would be lost".into())
+        };
+        proposals.iter().map(objection).collect()
     }
 }

@@ -109,14 +109,15 @@ fn fixable(outcome: &Outcome) -> Option<String> {
             None => {}
         }
     }
+    let fixes = if outcome.are_fixes_proved { "fixes" } else { "fixes up to" };
     match (safe, not_safe) {
         (0, 0) => None,
-        (_, 0) => Some(format!("`--fix` fixes {safe}.")),
+        (_, 0) => Some(format!("`--fix` {fixes} {safe}.")),
         (0, _) => {
-            Some(format!("`--fix --unsafe-fixes` fixes {not_safe}; `--diff --unsafe-fixes` shows how."))
+            Some(format!("`--fix --unsafe-fixes` {fixes} {not_safe}; `--diff --unsafe-fixes` shows how."))
         }
         _ => Some(format!(
-            "`--fix` fixes {safe}, and {not_safe} more with `--unsafe-fixes`; `--diff` shows how."
+            "`--fix` {fixes} {safe}, and {not_safe} more with `--unsafe-fixes`; `--diff` shows how."
         )),
     }
 }

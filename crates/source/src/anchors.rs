@@ -3,18 +3,24 @@
 use std::ops::Range;
 
 use toolvet_core::json::Member;
-use toolvet_core::{Anchor, Fix, Json, Locator, Span, TextEdit};
+use toolvet_core::{Anchor, Fix, Json, Locator, Project, Proposal, Rewritten, Span, TextEdit};
 
+use crate::edit::Reviewer;
 use crate::text::Text;
 
 /// What a language remembers about a place so that it can edit there after its syntax tree is gone.
 pub trait Payload: Sized + Send + Sync {
+    /// What checks the edits. Every language that writes any has one.
+    const REVIEWER: Option<Reviewer>;
+
     /// See [`Locator::edits`]. The anchors in `definition` are from `anchors`.
     fn edits(anchors: &Anchors<Self>, definition: &Json, fix: &Fix) -> Option<Vec<TextEdit>>;
 }
 
 /// For a reader that only locates.
 impl Payload for () {
+    const REVIEWER: Option<Reviewer> = None;
+
     fn edits(_: &Anchors<Self>, _: &Json, _: &Fix) -> Option<Vec<TextEdit>> {
         None
     }
@@ -85,5 +91,13 @@ impl<P: Payload> Locator for Anchors<P> {
 
     fn edits(&self, definition: &Json, fix: &Fix) -> Option<Vec<TextEdit>> {
         P::edits(self, definition, fix)
+    }
+
+    fn objections(&self, proposals: &[Proposal<'_>], project: &dyn Project) -> Vec<Option<String>> {
+        P::REVIEWER.map(|reviewer| reviewer.objections(self, proposals, project)).unwrap_or_default()
+    }
+
+    fn load_faults(&self, files: &[&Rewritten], project: &dyn Project) -> Vec<(Span, String)> {
+        P::REVIEWER.map(|reviewer| reviewer.load_faults(files, project)).unwrap_or_default()
     }
 }

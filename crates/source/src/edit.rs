@@ -1,9 +1,15 @@
-//! Edits that keep the author's layout and line ends.
+//! Edits that keep the author's layout and line ends, and the review of what they would harm.
+
+pub mod outline;
+mod review;
+mod sharing;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use toolvet_core::{SourceFile, Span, TextEdit};
+
+pub use review::Reviewer;
 
 /// How many bytes at the start of a file show its quotation marks.
 const QUOTE_SAMPLE: usize = 16 << 10;
@@ -72,6 +78,13 @@ impl List {
             }
             _ => insert(file, last.end, format!(",{new_line}")),
         }
+    }
+
+    /// Adds an item in front of another, laid out as that one is.
+    pub fn insert_before(&self, index: usize, item: &str) -> Option<TextEdit> {
+        let (file, start) = (&self.span.file, self.items.get(index)?.start);
+        let gap = if self.starts_line(start) { [file.newline(), file.indent_at(start)] } else { [" ", ""] };
+        Some(insert(file, start, format!("{item},{}", gap.concat())))
     }
 
     /// Removes an item with its comma, and its line if nothing else is on it.

@@ -138,7 +138,9 @@ impl RuleArgs {
     pub fn lint(&self, inputs: &Inputs, config: &Config) -> Result<Outcome> {
         let lint =
             if self.update_baseline { toolvet_project::update_baseline } else { toolvet_project::lint };
-        Ok(lint(inputs, config)?)
+        let mut outcome = lint(inputs, config)?;
+        toolvet_project::prove_fixes(&mut outcome, inputs, config)?;
+        Ok(outcome)
     }
 }
 

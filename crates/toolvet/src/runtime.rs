@@ -1,5 +1,8 @@
 //! The async runtime, which starts only when there is a server or a client to talk to.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use crate::failure::{Failure, Result};
 
 pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
@@ -21,6 +24,25 @@ pub fn block_on_until_interrupted<T>(work: impl Future<Output = Result<T>>) -> R
             () = interrupted() => Err(Failure::new("interrupted")),
             result = work => result,
         }
+    })
+}
+
+/// Runs work that must clean up after itself. A signal only sets the flag that the work is given.
+pub fn to_its_end<T: Send + 'static>(work: impl FnOnce(&AtomicBool) -> T + Send + 'static) -> Result<T> {
+    let stop = Arc::new(AtomicBool::new(false));
+    let flag = Arc::clone(&stop);
+    block_on(async {
+        let mut work = std::pin::pin!(async { tokio::task::spawn_blocking(move || work(&flag)).await });
+        let result = tokio::select! {
+            // The handlers must be in place before the work starts.
+            biased;
+            () = interrupted() => {
+                stop.store(true, Ordering::Relaxed);
+                work.await
+            }
+            result = &mut work => result,
+        };
+        result.map_err(|cause| Failure::new(format!("the work did not finish: {cause}")))
     })
 }
 

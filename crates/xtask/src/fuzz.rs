@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::shell;
 
-const TARGETS: [&str; 4] = ["json", "prose", "pattern", "framing"];
+const TARGETS: [&str; 5] = ["json", "source", "prose", "pattern", "framing"];
 const COVERAGE: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=4 \
     -Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table \
     -Cllvm-args=-sanitizer-coverage-trace-compares";
@@ -33,7 +33,11 @@ pub fn run(args: &Args) -> Result<()> {
     for target in &args.targets {
         let corpus = shell::target_folder().join("fuzz-corpus").join(target);
         fs::create_dir_all(&corpus)?;
-        seed(target, &corpus)?;
+        if target == "source" {
+            seed_with_source(Path::new("tests/fixtures"), &corpus)?;
+        } else {
+            seed(target, &corpus)?;
+        }
         let mut fuzzer = Command::new(shell::target_folder().join(host).join("fuzz").join(target));
         fuzzer.args(["-timeout=10", "-max_len=4096", "-print_final_stats=1", "-print_funcs=0"]);
         fuzzer
@@ -64,6 +68,17 @@ fn seed(target: &str, corpus: &Path) -> Result<()> {
         .iter()
         .enumerate()
         .try_for_each(|(number, seed)| Ok(fs::write(corpus.join(format!("seed-{number}")), seed)?))
+}
+
+/// The fixture servers in TypeScript and Python.
+fn seed_with_source(path: &Path, corpus: &Path) -> Result<()> {
+    if path.is_dir() {
+        return fs::read_dir(path)?.try_for_each(|entry| seed_with_source(&entry?.path(), corpus));
+    }
+    if path.extension().is_some_and(|extension| extension == "ts" || extension == "py") {
+        fs::copy(path, corpus.join(path.to_string_lossy().replace(['/', '\\'], "-")))?;
+    }
+    Ok(())
 }
 
 fn strings_under(key: &str, example: &str) -> Vec<String> {

@@ -7,7 +7,8 @@ mod settings;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use toolvet_core::{Check, Diagnostic, Safety};
+use toolvet_core::{Check, Diagnostic, Safety, TextEdit};
+use toolvet_project::{Gate, Verdict};
 use tower_lsp::ls_types::{self as lsp, CodeAction, CodeActionKind, CodeActionOrCommand, Uri, WorkspaceEdit};
 
 use self::edits::Edits;
@@ -43,7 +44,8 @@ pub fn offer(
         let selection = text.offset(range.start)..text.offset(range.end);
         let here: Vec<&Mark<'_>> =
             marks.iter().filter(|mark| mark.place.touches(&selection)).take(MAX_FINDINGS).collect();
-        actions.extend(here.iter().filter_map(|mark| fix(view, mark)));
+        let proved = proved_edits(view, text, &here);
+        actions.extend(here.iter().zip(proved).filter_map(|(mark, edits)| fix(view, mark, edits?)));
         let mut rules = Vec::new();
         for mark in here.into_iter().filter(|mark| can_be_ignored(mark.found)) {
             if !rules.contains(&mark.found.finding.rule.id) {
@@ -97,9 +99,31 @@ fn quick_fix(view: &mut View<'_>, mark: &Mark<'_>, title: String) -> CodeAction 
     }
 }
 
-fn fix(view: &mut View<'_>, mark: &Mark<'_>) -> Option<CodeAction> {
+/// The edits of each fix that passes the gate. Only the findings under the cursor pay for a proof.
+fn proved_edits(view: &View<'_>, text: &Text, marks: &[&Mark<'_>]) -> Vec<Option<Vec<TextEdit>>> {
+    let mut proved = vec![None; marks.len()];
+    let mut open: Vec<usize> = (0..marks.len()).filter(|&it| marks[it].found.finding.fix.is_some()).collect();
+    // A definition in an imported file belongs to the unit that imports it.
+    for unit in view.workspace.unit_of(text.path()).into_iter().chain(view.workspace.units()) {
+        if open.is_empty() {
+            break;
+        }
+        let gate = Gate::new(unit.readings.clone(), unit.inputs(view.workspace.buffers()), &unit.config);
+        let findings: Vec<&Diagnostic> = open.iter().map(|&it| marks[it].found).collect();
+        for (index, verdict) in std::mem::take(&mut open).into_iter().zip(gate.prove(&findings)) {
+            match verdict {
+                Verdict::Passed(edits) => proved[index] = Some(edits),
+                Verdict::NoSource => open.push(index),
+                Verdict::Withheld(_) | Verdict::Undecided => {}
+            }
+        }
+    }
+    proved
+}
+
+fn fix(view: &mut View<'_>, mark: &Mark<'_>, proved: Vec<TextEdit>) -> Option<CodeAction> {
     let mut edits = Edits::default();
-    for edit in mark.found.edits()? {
+    for edit in proved {
         let place = view
             .place(&edit.span)
             .filter(|place| place.as_str() == edit.span.text() && !is_broken(view, &place.text))?;

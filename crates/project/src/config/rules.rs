@@ -1,12 +1,12 @@
 //! The `[rules]` table.
 
 use toml::Value;
-use toolvet_core::engine::RuleSettings;
+use toolvet_core::engine::{RuleSettings, Settings};
 use toolvet_core::text::list;
 use toolvet_core::{Level, OptionValue, Revision, Rule};
 
-use super::Selector;
 use super::document::Document;
+use super::{Config, Selector};
 use crate::Error;
 
 pub const LEVELS: [&str; 4] = ["error", "warning", "info", "off"];
@@ -50,6 +50,17 @@ pub fn configure(
 
 fn parse_selector(name: &str, document: &Document<'_>) -> Result<Selector, Error> {
     Selector::parse(name).map_err(|error| error.at(document.key(&["rules", name])))
+}
+
+impl Config {
+    /// The rules that a fix must not trip: `--select` narrows a run, and not what the next one finds.
+    pub(crate) fn guarding_settings(&self) -> Settings {
+        let is_on = |it: &&RuleState| it.enabled || it.settings.rule.on_by_default && !it.configured;
+        Settings {
+            rules: self.rules.iter().filter(is_on).map(|it| it.settings.clone()).collect(),
+            ..self.settings()
+        }
+    }
 }
 
 impl RuleState {

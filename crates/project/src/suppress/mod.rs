@@ -36,6 +36,6 @@ impl Run<'_> {
         finding.level(settings.level).key(key).help(help);
         let name = toolvet_core::text::relative_path(span.file.path(), &self.config.root);
         let reading = Arc::new(toolvet_readers::with_listing(Catalog::new(name, Origin::Saved), None));
-        Some(Diagnostic { finding, reading, twin: None, span: Some(span) })
+        Some(Diagnostic { finding, reading, twin: None, span: Some(span), withheld: None })
     }
 }

@@ -121,6 +121,9 @@ impl Builder<'_> {
                 )
             }
             Event::Alias(alias) => {
+                if let Some(original) = self.aliases.get(&alias) {
+                    self.marks.aliased.entry(alias).or_insert((original.range.clone(), 0)).1 += 1;
+                }
                 let unknown = Built { value: Json::UNKNOWN, range: range.clone(), bytes: 0, depth: 0 };
                 let copy =
                     Built { range: range.clone(), ..self.aliases.get(&alias).cloned().unwrap_or(unknown) };

@@ -23,12 +23,14 @@ struct YamlLayout {
     marks: Marks,
 }
 
-/// Both are keyed by the offset at which the thing starts. A block mapping starts where its first
+/// The first two are keyed by the offset at which the thing starts. A block mapping starts where its first
 /// key does, which is why scalars and containers are kept apart.
 #[derive(Default)]
 struct Marks {
     scalar_ends: FxHashMap<usize, usize>,
     containers: FxHashMap<usize, Container>,
+    /// By the number of its anchor, each value that has aliases, and how many.
+    aliased: FxHashMap<usize, (Range<usize>, usize)>,
 }
 
 pub fn parse(file: &Arc<SourceFile>) -> Result<Document, PastLimit> {
@@ -66,6 +68,22 @@ impl Layout for YamlLayout {
 
     fn container(&self, start: usize) -> Option<Container> {
         self.marks.containers.get(&start).cloned()
+    }
+
+    fn has_comment(&self, range: Range<usize>) -> bool {
+        let (text, mut offset) = (self.file.text().as_bytes(), range.start);
+        while offset < range.end && text.get(offset) != Some(&b'#') {
+            offset = self.marks.scalar_ends.get(&offset).map_or(offset + 1, |&end| end.max(offset + 1));
+        }
+        offset < range.end
+    }
+
+    fn is_shared(&self, offset: usize, definition: usize) -> bool {
+        let own = self.marks.containers.get(&definition).map(|container| &container.range);
+        self.marks.aliased.values().any(|(range, aliases)| {
+            let is_defined_apart = own.is_some_and(|own| range.end <= own.start);
+            (range.start..=range.end).contains(&offset) && (*aliases > 1 || !is_defined_apart)
+        })
     }
 }
 

@@ -67,6 +67,9 @@ fn notes(diagnostic: &Diagnostic, options: &Options) -> Vec<String> {
     }
     notes.extend(finding.help.as_deref().map(|help| note("help", help)));
     notes.extend(finding.fix.as_ref().map(|fix| note(fix_kind(fix), &fix.title)));
+    notes.extend(
+        diagnostic.withheld.as_deref().filter(|_| options.verbose).map(|why| note("fix withheld", why)),
+    );
     notes
 }
 

@@ -7,6 +7,7 @@ use crate::Verdict;
 use crate::failure::{Failure, Result};
 use crate::output::{OutputArgs, write_to};
 use crate::project::{InputArgs, RuleArgs};
+use crate::runtime;
 use crate::server::ServerArgs;
 
 /// Everything that `check` takes. `probe` takes the same, and more.
@@ -84,7 +85,9 @@ impl Args {
             }
             self.print_diff(&changes, config)?;
         } else {
-            changes.iter().try_for_each(FileChange::write)?;
+            if !changes.is_empty() {
+                runtime::to_its_end(move |stop| toolvet_project::write_changes(&changes, stop))??;
+            }
             self.output.report(&outcome, config, !self.rules.select.is_empty())?;
         }
         Ok(outcome)

@@ -109,7 +109,8 @@ impl Workbench {
             ..Options::default()
         };
         let work = tokio::task::spawn_blocking(move || {
-            let outcome = toolvet_project::lint(&inputs, &config)?;
+            let mut outcome = toolvet_project::lint(&inputs, &config)?;
+            toolvet_project::prove_fixes(&mut outcome, &inputs, &config)?;
             InputArgs { paths: vec![path], ..InputArgs::default() }.require_checked(&outcome)?;
             Ok(toolvet_report::compact(&outcome, &options, level, offset))
         });

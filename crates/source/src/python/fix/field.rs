@@ -155,6 +155,10 @@ impl<'e> Editor<'e> {
             }
             None => format!("json_schema_extra={}", python(&Json::object([(key, value.clone())]), mark)),
         };
+        if let Some(call) = field.call.as_ref().filter(|call| call.position(key).is_some()) {
+            self.edits.push(call.put(key, &keyword)?);
+            return Some(());
+        }
         match self.additions.iter_mut().find(|it| std::ptr::eq(it.0, field)) {
             Some((_, keywords))
                 if keyword.starts_with("json_") && keywords.iter().any(|it| it.starts_with("json_")) =>
@@ -175,7 +179,8 @@ impl<'e> Editor<'e> {
             return;
         }
         let (indent, mut end) = (file.indent_at(range.start), range.start + 1);
-        let step = if indent.starts_with('\t') { "\t" } else { "    " };
+        let body = file.text()[range.end..].split(['\n', '\r']).skip(1).find(|line| !line.trim().is_empty());
+        let step = if body.unwrap_or(indent).starts_with('\t') { "\t" } else { "    " };
         for (index, item) in signature.items.iter().enumerate() {
             let gap = format!("{}{}{indent}{step}", if index > 0 { "," } else { "" }, file.newline());
             self.edits.push(edit::replace(&Span::new(file, end..item.start), gap));

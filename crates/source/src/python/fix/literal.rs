@@ -4,7 +4,7 @@ use toolvet_core::json::Kind;
 use toolvet_core::{Json, Span, TextEdit};
 
 use crate::edit;
-use crate::python::docstring::{Docstring, Entry};
+use crate::python::docstring::{Docstring, Entry, is_parameter_heading};
 use crate::text::Text;
 
 pub fn python(json: &Json, mark: char) -> String {
@@ -53,8 +53,11 @@ pub fn remove_with_space(span: &Span) -> TextEdit {
     edit::replace(&Span::new(&span.file, start..span.range.end), "")
 }
 
-/// Takes a parameter's entry out of a docstring.
+/// Takes a parameter's entry out of a docstring, unless it says more there than its text does.
 pub fn remove_entry(docstring: &Docstring, entry: &Entry) -> Vec<TextEdit> {
+    if !is_one_plain_section(docstring) || !docstring.entries.iter().all(|it| has_plain_head(docstring, it)) {
+        return Vec::new();
+    }
     let removal = docstring.text.locate(entry.range.clone()).map(|span| remove_with_space(&span));
     // What is left must not run into the closing quotes.
     let is_sound = |edit: &TextEdit| {
@@ -62,6 +65,36 @@ pub fn remove_entry(docstring: &Docstring, entry: &Entry) -> Vec<TextEdit> {
         text[range.end..].starts_with(char::is_whitespace)
     };
     removal.filter(is_sound).into_iter().collect()
+}
+
+/// Whether no heading or remark says when an entry applies, and a summary is left without the entries.
+fn is_one_plain_section(docstring: &Docstring) -> bool {
+    let (text, entries) = (docstring.text.as_str(), &docstring.entries);
+    let Some(first) = entries.first() else { return false };
+    let mut above = text[..first.range.start]
+        .lines()
+        .rev()
+        .filter(|line| !line.trim_matches([' ', '\t', '-']).is_empty());
+    let has_own_heading = text[first.range.start..].starts_with(':')
+        || above.next().is_some_and(|line| is_parameter_heading(line) && !line.starts_with([' ', '\t']));
+    let mut gaps = entries.windows(2).filter_map(|pair| text.get(pair[0].range.end..pair[1].range.start));
+    has_own_heading
+        && above.next().is_some_and(|line| !line.trim_end().ends_with(':'))
+        && gaps
+            .all(|gap| gap.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with(":type ")))
+}
+
+/// Whether all that stands between the name and the text is a type, which the schema gives too.
+fn has_plain_head(docstring: &Docstring, entry: &Entry) -> bool {
+    let whole = &docstring.text.as_str()[entry.range.clone()];
+    let first_line = entry.text.as_str().lines().next().unwrap_or_default();
+    let head = whole.rsplit_once(first_line).map_or(whole, |(head, _)| head);
+    let aside = head.split_once(entry.name.as_str()).map_or(head, |(_, aside)| aside);
+    let kind = aside.trim().trim_matches([':', '(', ')', '`', '*', ' ']);
+    let kind = [", optional", ", required"].iter().find_map(|end| kind.strip_suffix(end)).unwrap_or(kind);
+    // A type has spaces only between its brackets and around a bar.
+    let outside = kind.split('[').next().unwrap_or_default().replace(" | ", "|");
+    !outside.contains([' ', ',']) && !outside.starts_with(|first: char| first.is_ascii_digit())
 }
 
 /// Also removes the heading of a docstring section whose entries `edits` remove.
@@ -80,7 +113,7 @@ pub fn remove_empty_headings(edits: &mut Vec<TextEdit>) {
         let is_last = next.is_empty()
             || next.starts_with(['"', '\''])
             || next.trim_end().ends_with(':') && !next.contains(' ');
-        if is_last && crate::python::docstring::is_parameter_heading(&text[heading.clone()]) {
+        if is_last && is_parameter_heading(&text[heading.clone()]) {
             edits.push(remove_with_space(&Span::new(file, heading.start..first.range.start)));
         }
     }

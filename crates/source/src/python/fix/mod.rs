@@ -1,15 +1,18 @@
 //! A fix's operations as edits in Python's idiom.
 
+mod dependencies;
 mod field;
 mod imports;
 mod literal;
+mod load;
+mod outline;
 mod site;
 
 use toolvet_core::{Anchor, Fix, Json, Operation, Span, TextEdit};
 
 use super::json::camel_case;
 use crate::anchors::{Anchors, Payload};
-use crate::edit;
+use crate::edit::{self, Reviewer};
 pub use imports::Imports;
 use literal::python;
 pub use literal::{remove_entry, remove_with_space};
@@ -40,6 +43,9 @@ struct Editor<'e> {
 }
 
 impl Payload for Site {
+    const REVIEWER: Option<Reviewer> =
+        Some(Reviewer { language: &super::LANGUAGE, outline: outline::outline, faults: load::faults });
+
     fn edits(anchors: &Anchors<Self>, definition: &Json, fix: &Fix) -> Option<Vec<TextEdit>> {
         let mut editor = Editor { anchors, definition, edits: Vec::new(), additions: Vec::new() };
         if editor.rename(&fix.patch).is_none() {
@@ -162,11 +168,8 @@ impl<'e> Editor<'e> {
             "annotations" if entries.is_call => self.hints(value, is_snake_case, &entries.imports)?,
             _ => python(value, mark(&entries.list.span)),
         };
-        self.edits.push(entries.list.append(&format!(
-            "{}{}{value}",
-            entries.key(key)?,
-            if entries.is_call { "=" } else { ": " }
-        )));
+        let separator = if entries.is_call { "=" } else { ": " };
+        self.edits.push(entries.put(key, &format!("{}{separator}{value}", entries.key(key)?))?);
         Some(())
     }
 
@@ -178,8 +181,12 @@ impl<'e> Editor<'e> {
             "annotations" | "title" | "description" => python(value, mark(&options.span)),
             _ => return None,
         };
-        let bare = || edit::insert(&options.span.file, options.span.range.end, format!("({key}={value})"));
-        Some(options.call.as_ref().map_or_else(bare, |call| call.list.append(&format!("{key}={value}"))))
+        match &options.call {
+            Some(call) => call.put(key, &format!("{key}={value}")),
+            None => {
+                Some(edit::insert(&options.span.file, options.span.range.end, format!("({key}={value})")))
+            }
+        }
     }
 
     fn hints(&mut self, hints: &Json, is_snake_case: bool, imports: &Imports) -> Option<String> {
@@ -201,6 +208,13 @@ impl Entries {
                 || self.spelling == Spelling::Field && Some(written) == field_keyword(key)
         };
         self.keys.iter().position(|written| written.as_ref().is_some_and(|(written, _)| gives(written)))
+    }
+
+    /// Adds `item`, which gives `key`, in place of one that gives it as `None`.
+    fn put(&self, key: &str, item: &str) -> Option<TextEdit> {
+        let Some(position) = self.position(key) else { return Some(self.list.append(item)) };
+        let old = Span::new(&self.list.span.file, self.list.items.get(position)?.clone());
+        (old.text().split_once(['=', ':'])?.1.trim() == "None").then(|| edit::replace(&old, item))
     }
 
     /// How a key of the JSON is written here.

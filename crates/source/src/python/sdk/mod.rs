@@ -7,7 +7,7 @@ mod output;
 mod server;
 mod signature;
 mod stdout;
-mod version;
+pub mod version;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolvet_core::{Anchor, Fact, FactKind, Json, SubjectKind};

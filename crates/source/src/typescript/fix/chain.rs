@@ -31,6 +31,11 @@ fn call_after(span: &Span, call: &str) -> TextEdit {
     edit::insert(file, span.range.end, format!("{gap}.{call}"))
 }
 
+/// Whether a check such as `.min(1, "Name a state")` has the author's own words.
+fn has_message(step: &Span) -> bool {
+    step.text().trim_end_matches([')', ',', ' ', '\t', '\r', '\n']).ends_with(['"', '\'', '`', '}'])
+}
+
 impl Chain {
     fn described(&self, text: &Json) -> Vec<TextEdit> {
         let moved = self
@@ -71,7 +76,7 @@ impl Chain {
         let removals = self.checks.iter().map(|(check, step)| {
             let is_implied =
                 matches!(check.as_str(), "min" | "max" | "int" | "gt" | "lt" | "length" | "regex");
-            step.as_ref().filter(|_| is_implied).map(|step| edit::replace(step, ""))
+            step.as_ref().filter(|step| is_implied && !has_message(step)).map(|step| edit::replace(step, ""))
         });
         removals
             .chain([Some(edit::replace(&tail, text))])

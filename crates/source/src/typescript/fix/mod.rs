@@ -2,6 +2,10 @@
 
 mod chain;
 mod literal;
+mod load;
+mod outline;
+mod release;
+mod shape;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,7 +15,7 @@ use toolvet_core::{Fix, Json, Operation, Span, TextEdit};
 pub use chain::Chain;
 
 use crate::anchors::{Anchors, Payload};
-use crate::edit::{self, List};
+use crate::edit::{self, List, Reviewer};
 
 /// Whether a piece of syntax turned out to serve more than one purpose.
 pub type Reuse = Arc<AtomicBool>;
@@ -45,6 +49,9 @@ fn is_reused(reuse: &Reuse) -> bool {
 }
 
 impl Payload for Syntax {
+    const REVIEWER: Option<Reviewer> =
+        Some(Reviewer { language: &super::LANGUAGE, outline: outline::outline, faults: load::faults });
+
     fn edits(anchors: &Anchors<Self>, definition: &Json, fix: &Fix) -> Option<Vec<TextEdit>> {
         let editor = Editor { anchors, definition };
         if let [a, b] = &fix.patch[..]

@@ -1,7 +1,7 @@
 //! The files around a server: each read and parsed at most once, and only when asked for.
 
 mod manifest;
-mod nesting;
+pub mod nesting;
 pub mod outline;
 mod resolve;
 mod source;

@@ -54,3 +54,22 @@ fn a_comment_covers_the_next_item_or_its_own_line() {
     let run = notes().with("notes.json", text).toolvet("check --format json");
     assert_eq!(run.rules(), ["unused-ignore", "unused-ignore", "invalid-pattern", "wrong-effect-hint"]);
 }
+
+#[test]
+fn among_many_entries_each_kind_of_glob_finds_its_finding() {
+    let tools = ["get_a", "get_bb", "find_c", "list_d"].map(|name| undescribed(name, "id"));
+    let places = [
+        "tool = 'get_a'",
+        "tool = 'get_b*'",
+        "tool = '*_c'",
+        "tool = '{x,list}_d'",
+        "path = './deep/*.json'",
+    ];
+    let entries = places.map(|place| format!("[[ignore]]\nrule = 'missing-param-description'\n{place}\n"));
+    let scratch = Scratch::new()
+        .with("tools.json", list(tools))
+        .with("deep/more.json", list([undescribed("read_e", "id")]))
+        .with("toolvet.toml", entries.concat());
+    let run = scratch.toolvet("check --format json --select missing-param-description,unused-ignore");
+    assert_eq!(run.rules(), [""; 0]);
+}

@@ -11,6 +11,7 @@ mod ignores;
 mod inputs;
 mod output;
 mod released;
+mod strangers;
 
 use serde_json::{Value, json};
 use support::Scratch;

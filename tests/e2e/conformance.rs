@@ -23,13 +23,14 @@ fn handshake_and_calls() {
     passes("tools_call");
 }
 
+/// The two scenarios of 2025-03-26 ask for what later revisions forbid: a sign-in without metadata, and
+/// one whose metadata names another issuer.
 #[test]
 fn metadata_discovery() {
     let places = ["metadata-default", "metadata-var1", "metadata-var2", "metadata-var3"];
-    let older = ["2025-03-26-oauth-metadata-backcompat", "2025-03-26-oauth-endpoint-fallback"];
     let scopes =
         ["scope-from-www-authenticate", "scope-from-scopes-supported", "scope-omitted-when-undefined"];
-    for name in [&places[..], &older, &scopes].concat() {
+    for name in [&places[..], &scopes].concat() {
         passes(&format!("auth/{name}"));
     }
 }

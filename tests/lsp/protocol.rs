@@ -79,7 +79,7 @@ fn exit_ends_it_with_its_input_still_open() {
         let mut editor = Editor::new(&scratch);
         let _input = {
             if is_shut_down {
-                editor.request("shutdown", Value::Null);
+                editor.request("shutdown", json!({}));
                 let id = editor
                     .send("textDocument/documentSymbol", json!({"textDocument": {"uri": editor.uri("a")}}));
                 assert_eq!(editor.reply_to(id)["error"]["code"], -32600);
@@ -133,4 +133,13 @@ fn action_kinds_are_announced_only_to_a_client_that_knows_them() {
     assert_eq!(plain.offered["codeActionProvider"], true);
     plain.open("tools.json");
     assert!(plain.actions("tools.json", PROSE)[0]["edit"].is_object());
+}
+
+#[test]
+fn a_refused_shutdown_does_not_count() {
+    let mut connection = Connection::start(Path::new(BINARY)).unwrap();
+    connection.send(json!({"id": 1, "method": "shutdown"})).unwrap();
+    assert!(connection.receive().unwrap()["error"].is_object());
+    connection.send(json!({"method": "exit"})).unwrap();
+    assert_eq!(connection.process.wait().unwrap().code(), Some(1));
 }

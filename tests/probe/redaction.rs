@@ -9,11 +9,11 @@ use crate::{calls_to, listing, probe, read_only};
 #[test]
 fn a_denial_holds_for_a_name_with_a_hidden_word() {
     let scratch = listing(&[json!({ "name": "deploy_to_production", "inputSchema": { "type": "object" } })]);
-    for name in ["deploy_to_production", "*production", "deploy_to___redacted_NODE_ENV__"] {
-        let options = format!("--env NODE_ENV=production --allow-destructive --deny-tool {name}");
+    for name in ["deploy_to_production", "*production", "deploy__redacted_KEY__"] {
+        let options = format!("--env KEY=_to_production --allow-destructive --deny-tool {name}");
         assert!(probe(&scratch, &options, "tools=tools.json").stdout.contains("denied by"), "{name}");
     }
-    let slip = "--env NODE_ENV=production --allow-destructive --deny-tool deploy_to_productoin";
+    let slip = "--env KEY=_to_production --allow-destructive --deny-tool deploy_to_productoin";
     assert!(
         !probe(&scratch, slip, "tools=tools.json").refuses(&["did you mean"]).stderr.contains("production")
     );
@@ -26,7 +26,7 @@ fn what_a_tool_does_is_judged_by_its_real_words() {
         read_only("truncate_table", "", json!({}), &[]),
         read_only("nightly_orders", "", json!({ "then": { "enum": ["truncate", "show"] } }), &["then"]),
     ]);
-    probe(&scratch, "--env MODE=truncate --env DELETE=nightly_", "tools=tools.json");
+    probe(&scratch, "--env KEY=truncate --env TOKEN=truncate_ --env DELETE_KEY=nightly_", "tools=tools.json");
     let sent = json!(calls_to(&scratch, "nightly_orders")).to_string();
     assert!(
         calls_to(&scratch, "truncate_table").is_empty()
@@ -43,7 +43,7 @@ fn a_hidden_default_that_names_a_host_is_replaced() {
         "via": { "enum": ["direct", "https://shop.example.com"] },
     });
     let scratch = listing(&[read_only("get_page", "Returns a page.", properties, &[])]);
-    probe(&scratch, "--env BASE=https://shop.example.com", "tools=tools.json");
+    probe(&scratch, "--env BASE_KEY=https://shop.example.com", "tools=tools.json");
     let sent = calls_to(&scratch, "get_page");
     let is_local = |call: &serde_json::Value| call["base"].is_string() && !call.to_string().contains("shop.");
     assert!(!sent.is_empty() && sent.iter().all(is_local), "{sent:?}");
@@ -75,10 +75,50 @@ fn no_rule_blames_a_placeholder() {
         let place = |finding: &serde_json::Value| format!("{} {}", finding["rule"], finding["pointer"]);
         run.findings().iter().map(place).collect::<BTreeSet<_>>()
     };
-    let name = "DELETE_WHEN_THE_NAME_OF_THE_VARIABLE_IS_AS_LONG_AS_THIS_ONE";
-    let hidden =
-        found(&format!("--env {name}=production --env LINK=production --env N=12345678 --env M=readOnly"));
+    let name = "DELETE_WHEN_THE_NAME_OF_THE_VARIABLE_IS_AS_LONG_AS_THIS_KEY";
+    let hidden = found(&format!(
+        "--env {name}=production --env LINK=production --env N=12345678 --env M_KEY=readOnly"
+    ));
     let hidden = hidden.iter().map(|place| place.replace(&format!("__redacted_{name}__"), "production"));
     let plain = found("");
     assert_eq!(hidden.filter(|place| !plain.contains(place)).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_setting_blinds_no_rule() {
+    let properties = json!({ "stage": { "type": "string", "enum": ["test"], "default": "production" } });
+    let scratch = listing(&[read_only("get production status", "", properties, &[])]);
+    let found =
+        |options: &str| probe(&scratch, &format!("--format concise {options}"), "tools=tools.json").stdout;
+    assert_eq!(found("--env MODE=production"), found(""));
+}
+
+#[test]
+fn what_is_stored_holds_no_credential_and_gets_the_same_findings() {
+    let (body, unmarked) = ("Hn4Tq8Wz1LcV6yRb3KdM9sXf2GpJ7uEa5BoZ", "u8Rk2Yd5NwQ1xHb7TfL4mZc9");
+    let properties = json!({
+        "api_key": { "type": "string", "pattern": "^[a-zA-Z0-9]+$", "default": unmarked },
+        "note": { "type": "string", "const": format!("ghp_{body}") },
+    });
+    let scratch = listing(&[read_only("get_note", "Returns a note.", properties, &["api_key", "note"])]);
+    let live = probe(&scratch, "--format json --record run.jsonl --har run.har", "tools=tools.json");
+    scratch.toolvet("export tools.json --output export.json").exits(0);
+    for file in ["run.jsonl", "run.har", "export.json"] {
+        assert!(!scratch.read(file).contains(body) && !scratch.read(file).contains(unmarked), "{file}");
+    }
+    let rules = |file: &str| scratch.toolvet(&format!("check {file} --format json")).rules();
+    assert_eq!(live.findings_of("embedded-secret").len(), 2);
+    assert_eq!((rules("run.jsonl"), rules("export.json")), (live.rules(), rules("tools.json")));
+    assert!(!scratch.toolvet("diff export.json tools.json").exits(0).stdout.contains("api_key"));
+    probe(&scratch, "--replay run.jsonl", "tools=tools.json");
+    assert!(!json!(calls_to(&scratch, "get_note")).to_string().contains("__redacted_"));
+}
+
+#[test]
+fn a_baseline_that_holds_a_placeholder_accepts_the_real_name() {
+    let scratch = listing(&[read_only("get_production_status", "", json!({}), &[])]);
+    let options = "--format json --select missing-tool-description --baseline accepted.json";
+    probe(&scratch, &format!("{options} --update-baseline --env KEY=_production"), "tools=tools.json");
+    assert!(scratch.read("accepted.json").contains("get__redacted_KEY___status"));
+    assert_eq!(probe(&scratch, options, "tools=tools.json").rules(), [""; 0]);
 }

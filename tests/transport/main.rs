@@ -7,6 +7,7 @@ mod attesting;
 mod connecting;
 mod faults;
 mod fixture;
+mod limits;
 #[cfg(target_os = "linux")]
 mod processes;
 mod recovery;

@@ -49,11 +49,24 @@ async fn an_echoed_session_id_is_hidden() {
 #[test]
 fn a_token_in_the_path_of_a_url_is_in_no_transcript_and_no_error() {
     let token = "a1B2c3D4e5F6g7H8i9";
-    for flags in ["http", "http token=other"] {
+    for (flags, shown) in [("http", "/mcp/__redacted_"), ("http token=other", "401")] {
         let (fixture, scratch) = (Fixture::new(flags), Scratch::new().with("run.jsonl", ""));
         let run =
             scratch.toolvet(&format!("probe --cases 0 --record run.jsonl --url {}/{token}", fixture.url()));
         let output = run.stdout + &run.stderr + &scratch.read("run.jsonl");
-        assert!(!output.contains(token) && output.contains("/mcp/__redacted_"), "{flags}");
+        assert!(!output.contains(token) && output.contains(shown), "{flags}");
     }
+}
+
+#[test]
+fn a_given_credential_that_the_server_lists_is_reported() {
+    let body = "Hn4Tq8Wz1LcV6yRb3KdM9sXf2GpJ7uEa5BoZ";
+    let run = Fixture::new("").run(&format!("check --format json --env API_KEY=ghp_{body}"));
+    assert!(run.findings_of("embedded-secret").len() == 1 && !run.stdout.contains(body), "{run:?}");
+}
+
+#[test]
+fn a_short_secret_is_hidden() {
+    let run = Fixture::new("die-at-start").run("check --env API_KEY=rose");
+    run.refuses(&["cannot log in with __redacted_API_KEY__"]);
 }

@@ -14,6 +14,7 @@ mod fingerprint;
 mod fix;
 pub mod json;
 pub mod manifest;
+pub mod masking;
 mod memo;
 pub mod pattern;
 mod pointer;

@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
+use toolvet_core::masking::Masker;
 use toolvet_core::text::{Secrecy, secrecy};
 use toolvet_core::transcript::{Exchange, Http, Reply, placeholder};
 use toolvet_core::{Json, Transcript};
@@ -11,13 +12,18 @@ const MAX_NESTED_TEXTS: usize = 3;
 
 pub fn har(transcript: &Transcript) -> Value {
     let started = transcript.header.started.parse().unwrap_or(Timestamp::UNIX_EPOCH);
+    let mut masker = Masker::default();
+    let listings = transcript.exchanges.iter().filter(|exchange| exchange.subject.is_none());
+    listings.filter_map(Exchange::result).for_each(|result| masker.learn(result));
     let entries: Vec<Value> =
-        transcript.exchanges.iter().map(|exchange| entry(exchange, started, transcript)).collect();
+        transcript.exchanges.iter().map(|exchange| entry(exchange, started, transcript, &masker)).collect();
     let creator = json!({ "name": "toolvet", "version": env!("CARGO_PKG_VERSION") });
     json!({ "log": { "version": "1.2", "creator": creator, "entries": entries } })
 }
 
-fn entry(exchange: &Exchange, run_started: Timestamp, transcript: &Transcript) -> Value {
+fn entry(exchange: &Exchange, run_started: Timestamp, transcript: &Transcript, masker: &Masker) -> Value {
+    let body = |message: &Json| masked(message.clone(), masker).to_string();
+    let part = |value: Value| masked(value.into(), masker);
     let offset = SignedDuration::try_from_secs_f64(exchange.started_ms / 1000.0).unwrap_or_default();
     let status = if exchange.response().is_some() { 200 } else { 0 };
     let stand_in = Http { url: format!("mcp://server/{}", exchange.number), status, ..Http::default() };
@@ -36,35 +42,32 @@ fn entry(exchange: &Exchange, run_started: Timestamp, transcript: &Transcript) -
         "time": exchange.elapsed_ms,
         "request": {
             "method": "POST", "url": http.url, "httpVersion": "HTTP/1.1",
-            "cookies": [], "headers": headers(&http.request_headers), "queryString": [],
+            "cookies": [], "headers": part(headers(&http.request_headers)), "queryString": [],
             "headersSize": -1, "bodySize": sent.len(),
             "postData": { "mimeType": "application/json", "text": sent },
         },
         "response": {
-            "status": http.status, "statusText": problem, "httpVersion": "HTTP/1.1",
-            "cookies": [], "headers": headers(&http.response_headers), "redirectURL": "",
+            "status": http.status, "statusText": part(json!(problem)), "httpVersion": "HTTP/1.1",
+            "cookies": [], "headers": part(headers(&http.response_headers)), "redirectURL": "",
             "headersSize": -1, "bodySize": -1,
             "content": { "size": received.len(), "mimeType": "application/json", "text": received },
         },
         "cache": {},
         "timings": { "send": 0, "wait": exchange.elapsed_ms, "receive": 0 },
         "_number": exchange.number,
-        "_intent": exchange.intent,
-        "_interleaved": exchange.interleaved.iter().map(masked).collect::<Vec<_>>(),
-        "_events": events,
+        "_intent": part(json!(exchange.intent)),
+        "_interleaved": part(json!(exchange.interleaved)),
+        "_events": part(json!(events)),
     })
 }
 
-fn headers(pairs: &[(String, String)]) -> Vec<Value> {
+fn headers(pairs: &[(String, String)]) -> Value {
     pairs.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect()
 }
 
-fn body(message: &Json) -> String {
-    masked(message).to_string()
-}
-
 /// The session has hidden the secrets that it knew. This hides what the server itself handed out.
-fn masked(message: &Json) -> Value {
+fn masked(mut message: Json, masker: &Masker) -> Value {
+    masker.mask(&mut message);
     let mut value = message.to_value();
     mask(&mut value, MAX_NESTED_TEXTS);
     value
@@ -105,6 +108,6 @@ mod tests {
         let message =
             json!({ "text": r#"{"access_token": "a"}"#, "other": "{ }", "password": { "type": "string" } });
         let expected = json!({ "text": r#"{"access_token":"__redacted_access_token__"}"#, "other": "{ }", "password": { "type": "string" } });
-        assert_eq!(masked(&message.into()), expected);
+        assert_eq!(masked(message.into(), &Masker::default()), expected);
     }
 }

@@ -78,10 +78,14 @@ pub async fn run(
         };
         match message {
             Some(Incoming::Request(request)) if request.method() == "exit" => break,
-            Some(Incoming::Request(request)) => {
-                if request.method() == "shutdown" {
+            Some(Incoming::Request(request)) if request.method() == "shutdown" => {
+                // It takes no parameters, but some clients send `{}`.
+                let Some(id) = request.id().cloned() else { continue };
+                if dispatch(service.call(Request::build("shutdown").id(id).finish()), replier.clone()).await {
                     ending = Ending::AfterShutdown;
                 }
+            }
+            Some(Incoming::Request(request)) => {
                 dispatch(service.call(request), replier.clone()).await;
             }
             Some(Incoming::Response(response)) => drop(responses.send(response).await),
@@ -96,19 +100,23 @@ pub async fn run(
 }
 
 /// Runs a handler up to its first wait before the next message is looked at, which keeps the order.
+/// Gives false if the request was refused by then.
 async fn dispatch<E>(
     mut handler: impl Future<Output = Result<Option<Response>, E>> + Send + Unpin + 'static,
     replier: UnboundedSender<Response>,
-) {
+) -> bool {
     let reply = move |result: Result<Option<Response>, E>| {
         if let Ok(Some(response)) = result {
             let _ = replier.send(response);
         }
     };
-    match futures::poll!(&mut handler) {
+    let first = futures::poll!(&mut handler);
+    let is_refused = matches!(&first, Poll::Ready(Ok(Some(response))) if response.is_error());
+    match first {
         Poll::Ready(result) => reply(result),
         Poll::Pending => drop(tokio::spawn(async move { reply(handler.await) })),
     }
+    !is_refused
 }
 
 fn start_reading() -> io::Result<tokio::sync::mpsc::Receiver<Incoming>> {

@@ -13,25 +13,26 @@ const TABLES: [&str; 6] =
 /// A file in one of these belongs to the folder above.
 const SETTINGS_FOLDERS: [&str; 4] = [".vscode", ".cursor", ".codex", ".claude"];
 
+/// Gives a file's text, or the whole message of why it cannot.
+type ReadText = fn(&Path) -> Result<String, String>;
+
 impl Endpoint {
     /// `name` may be left out where the file has one server.
-    pub fn from_client_config(path: &Path, name: Option<&str>) -> Result<Self, Error> {
-        let config =
-            read(path).map_err(|cause| Error::new(format!("cannot read `{}`: {cause}", path.display())))?;
+    pub fn from_client_config(path: &Path, name: Option<&str>, read: ReadText) -> Result<Self, Error> {
+        let config = parse(&read(path).map_err(Error::new)?, path)
+            .map_err(|cause| Error::new(format!("cannot read `{}`: {cause}", path.display())))?;
         let entry = choose(&entries(&config), name, path)?;
         let mut workspace = std::path::absolute(path).unwrap_or_else(|_| path.into());
         workspace.pop();
         if SETTINGS_FOLDERS.iter().any(|folder| workspace.ends_with(folder)) {
             workspace.pop();
         }
-        Entry { json: &entry.value, workspace, variable: &|name| std::env::var(name).ok() }.endpoint()
+        Entry { json: &entry.value, workspace, read, variable: &|name| std::env::var(name).ok() }.endpoint()
     }
 }
 
 /// The causes quote no text, since these files hold secrets.
-fn read(path: &Path) -> Result<Json, String> {
-    let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
-    let text = text.trim_start_matches('\u{feff}');
+fn parse(text: &str, path: &Path) -> Result<Json, String> {
     let at = |offset: usize| {
         format!(
             "syntax error on line {}",
@@ -82,6 +83,7 @@ fn choose<'a>(entries: &[&'a Member], name: Option<&str>, path: &Path) -> Result
 struct Entry<'a> {
     json: &'a Json,
     workspace: PathBuf,
+    read: ReadText,
     variable: &'a dyn Fn(&str) -> Option<String>,
 }
 
@@ -114,7 +116,7 @@ impl Entry<'_> {
         let mut env: Vec<_> =
             forwarded.filter_map(|name| Some((name.to_owned(), (self.variable)(name)?))).collect();
         if let Some(file) = self.json.get_str("envFile") {
-            env.extend(read_env_file(&self.workspace.join(self.expand(file)?))?);
+            env.extend(env_file(&(self.read)(&self.workspace.join(self.expand(file)?)).map_err(Error::new)?));
         }
         env.extend([self.pairs("env")?, self.pairs("environment")?].concat());
         let folder = self.json.get_str("cwd").map(|folder| self.expand(folder)).transpose()?;
@@ -165,9 +167,7 @@ impl Entry<'_> {
     }
 }
 
-fn read_env_file(path: &Path) -> Result<Vec<(String, String)>, Error> {
-    let text = std::fs::read_to_string(path)
-        .map_err(|error| Error::new(format!("cannot read `{}`: {error}", path.display())))?;
+fn env_file(text: &str) -> Vec<(String, String)> {
     let lines = text
         .lines()
         .map(|line| line.trim().trim_start_matches("export "))
@@ -176,10 +176,10 @@ fn read_env_file(path: &Path) -> Result<Vec<(String, String)>, Error> {
         let quoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.rsplit_once(quote));
         quoted.or_else(|| value.split_once(" #")).map_or(value, |(inner, _)| inner).to_owned()
     };
-    Ok(lines
+    lines
         .filter_map(|line| line.split_once('='))
         .map(|(name, value)| (name.trim().into(), unquote(value.trim())))
-        .collect())
+        .collect()
 }
 
 #[cfg(test)]
@@ -192,7 +192,7 @@ mod tests {
         let config = config.into();
         let json = &choose(&entries(&config), Some("notes"), Path::new("mcp.json"))?.value;
         let variable = |name: &str| (name == "API_KEY").then(|| "k".to_owned());
-        Entry { json, workspace: "app".into(), variable: &variable }.endpoint()
+        Entry { json, workspace: "app".into(), read: |_| Ok(String::new()), variable: &variable }.endpoint()
     }
 
     #[test]

@@ -18,7 +18,7 @@ pub enum Endpoint {
 pub struct StdioServer {
     /// The program and its arguments. No shell reads them.
     pub command: Vec<String>,
-    /// Added to the small environment that clients pass. Long values are treated as secrets.
+    /// Added to the small environment that clients pass. All but plain settings are treated as secrets.
     pub env: Vec<(String, String)>,
     /// Pass all of toolvet's own environment instead of the small one.
     pub inherit_env: bool,
@@ -28,7 +28,7 @@ pub struct StdioServer {
 #[derive(Clone, Default)]
 pub struct HttpServer {
     pub url: String,
-    /// Long values are treated as secrets. Of two with one name, the later counts.
+    /// All but plain settings are treated as secrets. Of two with one name, the later counts.
     pub headers: Vec<(String, String)>,
     /// Without credentials here or an `Authorization` header, a saved sign-in is used.
     pub client: OAuthClient,

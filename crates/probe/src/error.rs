@@ -1,4 +1,4 @@
-use toolvet_core::text::{printable, shorten};
+use toolvet_core::text::{mask_credentials, printable, shorten};
 
 use crate::secrets::Secrets;
 
@@ -20,7 +20,11 @@ pub(crate) fn root_cause(mut error: &dyn std::error::Error) -> String {
 
 impl Error {
     pub(crate) fn new(message: impl AsRef<str>) -> Self {
-        Self { message: printable(message.as_ref()).into(), advice: None, output: Vec::new() }
+        Self {
+            message: printable(&mask_credentials(message.as_ref())).into(),
+            advice: None,
+            output: Vec::new(),
+        }
     }
 
     pub(crate) fn caused(what: &str, error: &dyn std::error::Error) -> Self {
@@ -47,6 +51,7 @@ impl Error {
     /// Quotes what the server wrote, if it wrote anything.
     pub(crate) fn quote(mut self, heading: &str, text: &str) -> Self {
         if !text.trim().is_empty() {
+            let text = mask_credentials(text);
             self.output.push(format!("{heading}:"));
             self.output
                 .extend(text.lines().map(|line| format!("  {}", printable(&line.replace('\t', "  ")))));

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use ignore::{DirEntry, WalkBuilder};
 
 use crate::Config;
+use crate::ignore_files::IgnoreFiles;
 
 /// In a fixed order. `.gitignore` is honoured, in a checkout or not.
 pub fn files_under(folder: &Path, config: &Config, notices: &mut Vec<String>) -> Vec<PathBuf> {
@@ -37,8 +38,12 @@ fn walk(
     mut on_error: impl FnMut(ignore::Error),
 ) -> impl Iterator<Item = PathBuf> {
     let mut walk = WalkBuilder::new(folder);
-    walk.require_git(false).hidden(false).git_global(false).sort_by_file_name(Ord::cmp);
-    walk.filter_entry(move |entry| is_wanted(entry.path()) && !is_passed_over(entry));
+    walk.standard_filters(false).sort_by_file_name(Ord::cmp);
+    let ignore_files = IgnoreFiles::default();
+    let is_ignored = move |entry: &DirEntry| {
+        ignore_files.ignores(entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()))
+    };
+    walk.filter_entry(move |entry| is_wanted(entry.path()) && !is_ignored(entry) && !is_passed_over(entry));
     let entries = walk.build().filter_map(move |entry| entry.map_err(&mut on_error).ok());
     entries.filter(is_file).map(DirEntry::into_path)
 }

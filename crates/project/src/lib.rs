@@ -20,6 +20,7 @@ mod draft;
 mod error;
 mod files;
 mod fix;
+mod ignore_files;
 mod inputs;
 mod join;
 mod lint;

@@ -11,6 +11,8 @@ use toolvet_core::text::{printable, relative_path};
 use toolvet_project::paths;
 use toolvet_report::Window;
 
+use crate::log_guard::{LogGuard, Syntax};
+
 pub type Result<T> = std::result::Result<T, Failure>;
 
 pub struct Failure {
@@ -51,7 +53,7 @@ impl Failure {
             text = format!("error: {self}\n");
         }
         // With standard error gone, the exit code is all that is left to say it with.
-        let _ = write!(anstream::stderr(), "{}", text.replacen("  ", "", 1));
+        let _ = write!(LogGuard::new(anstream::stderr(), Syntax::Text), "{}", text.replacen("  ", "", 1));
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod commands;
 mod failure;
+mod log_guard;
 mod mcp;
 mod output;
 mod progress;

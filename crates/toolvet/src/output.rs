@@ -11,6 +11,7 @@ use toolvet_project::{Config, first_file_under, paths, write_atomically};
 use toolvet_report::{Format, Options, Style};
 
 use crate::failure::{Failure, Result};
+use crate::log_guard::{LogGuard, Syntax};
 
 /// What a finding without a file of its own is shown on in a code host, if there is no configuration.
 const MANIFESTS: [&str; 6] =
@@ -55,7 +56,7 @@ impl OutputArgs {
     pub fn write_each(&self, write: impl Fn(Format, &mut dyn Write) -> io::Result<()>) -> Result<()> {
         // The folder comes first, since `--output` may lie in it. If it cannot be made, a long probe still shows its result.
         let made = self.report_dir.as_deref().map(make_folder).transpose();
-        write_to(self.output.as_deref(), |out| write(self.format, out))?;
+        write_as(syntax_of(self.format), self.output.as_deref(), |out| write(self.format, out))?;
         let Some(folder) = made? else { return Ok(()) };
         let mut files =
             Format::ALL.iter().filter_map(|&format| Some((format, folder.join(format.file_name()?))));
@@ -85,12 +86,31 @@ fn make_folder(path: &Path) -> Result<&Path> {
     std::fs::create_dir_all(path).map(|()| path).map_err(failure)
 }
 
-/// To a file, which is replaced whole or not at all, or else to standard output.
+pub fn syntax_of(format: Format) -> Syntax {
+    match format {
+        Format::Text | Format::Concise => Syntax::Text,
+        Format::Github => Syntax::Verbatim,
+        Format::Junit | Format::Markdown | Format::Html => Syntax::Markup,
+        _ => Syntax::Json,
+    }
+}
+
+/// For plain text.
 pub fn write_to(file: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    write_as(Syntax::Text, file, write)
+}
+
+/// To a file, which is replaced whole or not at all, or else to standard output.
+pub fn write_as(
+    syntax: Syntax,
+    file: Option<&Path>,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
     if let Some(path) = file.filter(|path| *path != Path::new("-")) {
         return Ok(write_atomically(path, write)?);
     }
-    let mut out = BufWriter::with_capacity(1 << 16, AutoStream::always(io::stdout().lock()));
+    let mut out =
+        BufWriter::with_capacity(1 << 16, LogGuard::new(AutoStream::always(io::stdout().lock()), syntax));
     match write(&mut out).and_then(|()| out.flush()) {
         // The reader has seen enough, as `head` does.
         Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -100,7 +120,7 @@ pub fn write_to(file: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> io::R
 
 /// A line for the user that is no part of the result.
 pub fn say(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(LogGuard::new(io::stderr(), Syntax::Text), "{line}");
 }
 
 /// Honours `NO_COLOR` and `CLICOLOR_FORCE`.

@@ -1,6 +1,6 @@
 //! The flags that name a server and say how to reach it. Nothing else ever starts a process.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use toolvet_core::Catalog;
@@ -81,7 +81,7 @@ struct OAuthArgs {
     #[arg(long, value_delimiter = ',')]
     scope: Vec<String>,
 
-    /// Deal with this authorization server only; it may be on a private network
+    /// The only authorization server to deal with; a secret or key needs it
     #[arg(long, value_name = "URL")]
     issuer: Option<String>,
 }
@@ -97,7 +97,7 @@ impl ServerArgs {
         let mut endpoint = if let Some(url) = &self.url {
             Endpoint::Http(HttpServer { url: url.clone(), ..HttpServer::default() })
         } else if let Some(file) = &self.mcp_config {
-            Endpoint::from_client_config(file, self.server.as_deref())?
+            Endpoint::from_client_config(file, self.server.as_deref(), read_text)?
         } else if !self.command.is_empty() {
             Endpoint::Stdio(StdioServer { command: self.command.clone(), ..StdioServer::default() })
         } else {
@@ -192,6 +192,10 @@ impl ServerArgs {
         }
         Ok(Some(catalog))
     }
+}
+
+fn read_text(path: &Path) -> std::result::Result<String, String> {
+    toolvet_project::read_text(path).map(|file| file.text().into()).map_err(|error| error.message)
 }
 
 fn bearer(flag: &str, name: &str) -> Result<(String, String)> {

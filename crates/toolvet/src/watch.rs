@@ -6,7 +6,8 @@ use toolvet_core::Transcript;
 use toolvet_probe::{HostPattern, WatchOptions};
 
 use crate::failure::Result;
-use crate::output::write_to;
+use crate::log_guard::Syntax;
+use crate::output::write_as;
 
 #[derive(Clone, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Watching and evidence")]
@@ -44,6 +45,6 @@ impl WatchArgs {
 
     pub fn write_har(&self, transcript: &Transcript) -> Result<()> {
         let Some(path) = &self.har else { return Ok(()) };
-        write_to(Some(path), |out| writeln!(out, "{:#}", toolvet_evidence::har(transcript)))
+        write_as(Syntax::Json, Some(path), |out| writeln!(out, "{:#}", toolvet_evidence::har(transcript)))
     }
 }

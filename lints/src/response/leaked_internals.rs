@@ -1,5 +1,5 @@
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::text::credentials;
+use toolvet_core::text::{credentials, printable};
 use toolvet_core::transcript::Exchange;
 use toolvet_core::{Check, Definition, Level, Pointer, Rule};
 use toolvet_language::answer::{Answer, has_stack_trace, text_of};
@@ -25,7 +25,8 @@ fn check(exchange: &Exchange, subject: Option<&Definition<'_>>, _: &Context<'_>,
             .help("log the trace to stderr, and return one sentence that says what to do");
     }
     let text = exchange.result().map_or(answer.message, text_of);
-    if let Some(kind) = credentials(&text).first().map(|found| found.kind) {
+    let cut_off = exchange.abridged.as_ref().and_then(|whole| whole.credential.as_deref()).map(printable);
+    if let Some(kind) = cut_off.as_deref().or_else(|| credentials(&text).first().map(|found| found.kind)) {
         report
             .at(
                 Pointer::ROOT,

@@ -43,7 +43,9 @@ fn check(exchange: &Exchange, tool: Option<&Definition<'_>>, context: &Context<'
     let Some(content) = tool_result(exchange).and_then(|result| result.get("structuredContent")) else {
         return;
     };
-    let Some(validator) = tool.output_validator().filter(|_| !content.is_null()) else { return };
+    // The probe keeps a tool's first result that breaks the schema whole.
+    let is_whole = !content.is_null() && exchange.abridged.is_none();
+    let Some(validator) = tool.output_validator().filter(|_| is_whole) else { return };
     if answer.ending == Ending::ToolError {
         let is_target = context
             .settings

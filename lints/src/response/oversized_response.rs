@@ -27,9 +27,12 @@ fn check(exchange: &Exchange, tool: Option<&Definition<'_>>, _: &Context<'_>, re
     let structured = result
         .get("structuredContent")
         .filter(|_| result.get("content").is_none_or(|content| content.items().is_empty()));
-    let tokens = estimated_tokens(
-        structured.map_or_else(|| text_of(result).len(), |content| content.to_string().len()),
-    );
+    let tokens = estimated_tokens(match (structured, &exchange.abridged) {
+        (Some(content), None) => content.to_string().len(),
+        (Some(_), Some(whole)) => whole.structured_bytes,
+        (None, None) => text_of(result).len(),
+        (None, Some(whole)) => whole.text_bytes,
+    });
     if tokens as f64 > max {
         report
             .at(Pointer::ROOT, format!("an ordinary call returns an estimated {tokens} tokens, above the limit of {max}, so clients cut it or refuse it"))

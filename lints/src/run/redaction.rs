@@ -12,7 +12,10 @@ pub fn mask_secrets(findings: &mut [Finding], catalog: &Catalog) {
     // Some are known only by the name of their parameter, which another message need not give.
     let mut by_subject = FxHashMap::<_, Vec<&str>>::default();
     for finding in findings.iter().filter(|finding| finding.rule.id == "embedded-secret") {
-        by_subject.entry(finding.subject).or_default().extend(marked_text(finding, catalog));
+        by_subject
+            .entry(finding.subject)
+            .or_default()
+            .extend(marked_text(finding, catalog).filter(|text| !is_redacted(text)));
     }
     for finding in findings {
         let secrets = by_subject.get(&finding.subject).map_or(&[][..], Vec::as_slice);
@@ -49,10 +52,15 @@ fn any_text(value: &Json, test: &impl Fn(&str) -> bool) -> bool {
 
 /// A placeholder has neither the length nor the form of the text that it hides.
 pub fn excuse_placeholders(findings: &mut Vec<Finding>, catalog: &Catalog) {
-    if catalog.origin != Origin::Live {
+    // An export has placeholders only where that rule finds one.
+    if catalog.origin != Origin::Live && findings.iter().all(|finding| finding.rule.id != "embedded-secret") {
         return;
     }
-    findings.retain(|finding| !finding.evidence.is_empty() || !is_about_placeholder(finding, catalog));
+    findings.retain(|finding| {
+        !finding.evidence.is_empty()
+            || finding.rule.id == "embedded-secret"
+            || !is_about_placeholder(finding, catalog)
+    });
     let has_one = |value: &Json| is_redacted(&value.to_string());
     for finding in findings {
         finding.fix.take_if(|fix| fix.patch.iter().filter_map(Operation::value).any(has_one));

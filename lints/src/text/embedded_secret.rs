@@ -1,6 +1,6 @@
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::schema::Keyword;
-use toolvet_core::text::{Credential, could_be_secret, credentials, is_secret_name};
+use toolvet_core::text::{Credential, could_be_secret, credentials, secret_default};
 use toolvet_core::{Check, Definition, Level, Rule};
 
 use super::strings::{self, Place};
@@ -18,7 +18,8 @@ fn check(definition: &Definition<'_>, context: &Context<'_>, report: &mut Report
     let has_random_default = defaults.filter_map(|(_, default)| default.as_str()).any(could_be_secret);
     let is_suspect = |text: &str| has_random_default || !credentials(text).is_empty();
     strings::each(definition, context, report, is_suspect, |text, place, report| {
-        let Some(found) = credentials(text).into_iter().next().or_else(|| secret_default(text, place)) else {
+        let Some(found) = credentials(text).into_iter().next().or_else(|| default_of_a_secret(text, place))
+        else {
             return;
         };
         let message = format!(
@@ -31,12 +32,10 @@ fn check(definition: &Definition<'_>, context: &Context<'_>, report: &mut Report
     });
 }
 
-/// A default that was read from the environment has no telling prefix, but its parameter has a telling name.
-fn secret_default(text: &str, place: &Place<'_>) -> Option<Credential> {
+fn default_of_a_secret(text: &str, place: &Place<'_>) -> Option<Credential> {
     let mut keys = place.keys();
     keys.next().filter(|key| *key == "default")?;
-    (could_be_secret(text) && is_secret_name(keys.next()?))
-        .then_some(Credential { range: 0..text.len(), kind: "a real credential" })
+    secret_default(text, keys.next()?)
 }
 
 #[cfg(test)]

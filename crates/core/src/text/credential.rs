@@ -4,11 +4,19 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Needles, is_secret_name, mentions};
+use crate::transcript::{PLACEHOLDER_PREFIX, is_redacted};
 
 const SHORTEST: usize = 20;
 /// How far from a value, in bytes, the name that makes it a secret may stand.
 const NAME_REACH: usize = 800;
 const KEY_HEADER: &str = "PRIVATE KEY-----";
+/// The end of a placeholder, and the start of the mark that follows it where a credential stood.
+const LEAK_MARK: &str = "__leaked_";
+const SIGNED_TOKEN: &str = "a signed token";
+const BEARER_TOKEN: &str = "a bearer token";
+const PASSWORD: &str = "a password";
+const PRIVATE_KEY: &str = "a private key";
+const SECRET_DEFAULT: &str = "a real credential";
 
 /// A prefix, the least number of characters after it, and what it marks.
 const PREFIXES: &[(&str, usize, &str)] = &[
@@ -37,7 +45,11 @@ const PREFIXES: &[(&str, usize, &str)] = &[
 
 /// Every credential has one of these in it, or just before it.
 static SIGNS: Needles = Needles::new(|| {
-    PREFIXES.iter().map(|(prefix, ..)| *prefix).chain(["eyJ", "Bearer ", "://", KEY_HEADER]).collect()
+    PREFIXES
+        .iter()
+        .map(|(prefix, ..)| *prefix)
+        .chain(["eyJ", "Bearer ", "://", KEY_HEADER, LEAK_MARK])
+        .collect()
 });
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,7 +60,42 @@ pub struct Credential {
     pub kind: &'static str,
 }
 
-/// In the order of the text.
+impl Credential {
+    /// Follows its placeholder, so that it is still found once it is gone.
+    pub fn leak_mark(&self) -> String {
+        format!("{}{}__", &LEAK_MARK[2..], self.kind.split(' ').skip(1).collect::<Vec<_>>().join("_"))
+    }
+}
+
+/// The placeholders that have a mark.
+fn marked(text: &str) -> impl Iterator<Item = Credential> {
+    text.match_indices(LEAK_MARK).filter_map(|(at, _)| {
+        let reach = text.floor_char_boundary(at.saturating_sub(NAME_REACH));
+        let start = reach + text[reach..at].rfind(PLACEHOLDER_PREFIX)?;
+        let others = [SIGNED_TOKEN, BEARER_TOKEN, PASSWORD, PRIVATE_KEY, SECRET_DEFAULT];
+        PREFIXES.iter().map(|known| known.2).chain(others).find_map(|kind| {
+            let mark = Credential { range: 0..0, kind }.leak_mark();
+            text[at + 2..].starts_with(&mark).then(|| Credential { range: start..at + 2 + mark.len(), kind })
+        })
+    })
+}
+
+pub fn without_leak_marks(text: &str) -> String {
+    let (mut bare, mut end) = (String::new(), 0);
+    for credential in marked(text) {
+        bare.push_str(text.get(end..credential.range.end - credential.leak_mark().len()).unwrap_or_default());
+        end = credential.range.end;
+    }
+    bare + &text[end..]
+}
+
+/// A default that was read from the environment has no telling prefix, but its parameter has a telling name.
+pub fn secret_default(text: &str, parameter: &str) -> Option<Credential> {
+    (could_be_secret(text) && is_secret_name(parameter))
+        .then_some(Credential { range: 0..text.len(), kind: SECRET_DEFAULT })
+}
+
+/// In the order of the text. Those that a marked placeholder stands for count too.
 pub fn credentials(text: &str) -> Vec<Credential> {
     if text.len() < SHORTEST || SIGNS.find_in(text).next().is_none() {
         return Vec::new();
@@ -61,6 +108,8 @@ pub fn credentials(text: &str) -> Vec<Credential> {
             private_key(text, at + "Y-----".len())
         });
     }
+    found.retain(|credential| !is_redacted(&text[credential.range.clone()]));
+    found.extend(marked(text));
     found.sort_by_key(|credential| credential.range.start);
     found
 }
@@ -71,7 +120,8 @@ pub fn mask_credentials(text: &str) -> Cow<'_, str> {
     if text.len() < SHORTEST {
         return masked;
     }
-    for credential in credentials(text).into_iter().chain(named_values(text)) {
+    let found = credentials(text).into_iter().chain(named_values(text));
+    for credential in found.filter(|found| !is_redacted(&text[found.range.clone()])) {
         let stars: String = text[credential.range.clone()]
             .bytes()
             .map(|byte| if byte == b'\n' { '\n' } else { '*' })
@@ -150,9 +200,9 @@ fn token(text: &str, run: Range<usize>) -> Option<Credential> {
         None if word.starts_with("eyJ")
             && word.split('.').nth(2).is_some_and(|signature| signature.len() >= 40) =>
         {
-            (3, "a signed token")
+            (3, SIGNED_TOKEN)
         }
-        None if text[..start].ends_with("Bearer ") && !word.starts_with("eyJ") => (0, "a bearer token"),
+        None if text[..start].ends_with("Bearer ") && !word.starts_with("eyJ") => (0, BEARER_TOKEN),
         None => return None,
     };
     let range = start + skip..start + word.len();
@@ -168,7 +218,7 @@ fn url_password(text: &str, at: usize) -> Option<Credential> {
     let is_literal = password.bytes().all(|byte| byte.is_ascii_graphic() && !b"/<>{}[]$\"'".contains(&byte));
     let is_real_host = host.contains('.') && !mentions(host, "example|localhost|127.0.0.1|invalid|test");
     (password.len() >= 8 && is_literal && is_real_host && looks_random(password))
-        .then_some(Credential { range: at - password.len()..at, kind: "a password" })
+        .then_some(Credential { range: at - password.len()..at, kind: PASSWORD })
 }
 
 /// The body of a PEM block whose header ends at `start`.
@@ -176,7 +226,7 @@ fn private_key(text: &str, start: usize) -> Option<Credential> {
     text.get(..start).filter(|header| header.ends_with(KEY_HEADER))?;
     let is_body = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=\\\r\n".contains(byte);
     let length = text.as_bytes()[start..].iter().take_while(|byte| is_body(byte)).count();
-    (length >= 60).then_some(Credential { range: start..start + length, kind: "a private key" })
+    (length >= 60).then_some(Credential { range: start..start + length, kind: PRIVATE_KEY })
 }
 
 #[cfg(test)]

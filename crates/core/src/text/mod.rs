@@ -8,7 +8,9 @@ mod path;
 mod secret_name;
 mod words;
 
-pub use credential::{Credential, could_be_secret, credentials, mask_credentials};
+pub use credential::{
+    Credential, could_be_secret, credentials, mask_credentials, secret_default, without_leak_marks,
+};
 pub use file::{Position, SourceFile, Span, relative_path};
 pub use lexicon::{Lexicon, Words, is_letter_or_digit, is_word_byte, mentions, name_words, words};
 pub use needles::Needles;

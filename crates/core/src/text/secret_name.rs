@@ -20,7 +20,7 @@ const ENDINGS: &[(Secrecy, &[&str])] = &[
     (Secrecy::Possible, &["key", "dsn"]),
 ];
 /// Possible, but only as whole words.
-const ABBREVIATIONS: [&str; 3] = ["pat", "pass", "auth"];
+const ABBREVIATIONS: [&str; 4] = ["pat", "pass", "auth", "pin"];
 /// What makes a key or a token certain.
 const QUALIFIERS: [&str; 6] = ["api", "access", "auth", "private", "refresh", "service"];
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Coverage, Event, Exchange, Transcript, Transport};
 use crate::json::{self, Syntax};
+use crate::masking::Masker;
 use crate::{Catalog, Json, Origin, SubjectKind};
 
 const FORMAT: &str = "toolvet-transcript";
@@ -24,7 +25,7 @@ pub struct Header {
     pub proxied: bool,
 }
 
-/// One line of the file, which `Display` writes.
+/// One line of the file.
 #[derive(Clone, Copy)]
 pub enum Record<'a> {
     Header(&'a Header),
@@ -44,8 +45,9 @@ pub enum ParseError {
     Damaged { line: usize, reason: String },
 }
 
-impl std::fmt::Display for Record<'_> {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl Record<'_> {
+    /// With its line end, and without the server's credentials.
+    pub fn line(self, masker: &Masker) -> serde_json::Result<String> {
         #[derive(Serialize)]
         struct FirstLine<'a> {
             format: &'static str,
@@ -53,19 +55,20 @@ impl std::fmt::Display for Record<'_> {
             #[serde(flatten)]
             header: &'a Header,
         }
-        fn keyed(key: &str, value: &impl Serialize) -> serde_json::Result<String> {
-            Ok(format!("{{\"{key}\":{}}}", serde_json::to_string(value)?))
+        fn keyed(key: &str, value: &impl Serialize) -> serde_json::Result<Json> {
+            Ok(Json::object([(key, serde_json::to_value(value)?.into())]))
         }
-        let line = match *self {
+        let mut line = match self {
             Self::Header(header) => {
-                serde_json::to_string(&FirstLine { format: FORMAT, version: VERSION, header })
+                serde_json::to_value(FirstLine { format: FORMAT, version: VERSION, header }).map(Json::from)
             }
             Self::Catalog(catalog) => keyed("catalog", &catalog_to_json(catalog)),
             Self::Exchange(exchange) => keyed("exchange", exchange),
             Self::Coverage(coverage) => keyed("coverage", coverage),
             Self::Event(event) => keyed("event", event),
-        };
-        formatter.write_str(&line.map_err(|_| std::fmt::Error)?)
+        }?;
+        masker.mask(&mut line);
+        Ok(serde_json::to_string(&line)? + "\n")
     }
 }
 
@@ -177,7 +180,7 @@ mod tests {
             let (catalog, transcript) = parse(text).unwrap();
             let records = [Record::Header(&transcript.header), Record::Catalog(&catalog)];
             let records = records.into_iter().chain(transcript.exchanges.iter().map(Record::Exchange));
-            records.map(|record| format!("{record}\n")).collect::<String>()
+            records.map(|record| record.line(&Masker::default()).unwrap()).collect::<String>()
         };
         let written = write(SHORT);
         assert!(written.contains(r#""number":2,"intent":{"kind":"protocol","check":"ping"}"#), "{written}");

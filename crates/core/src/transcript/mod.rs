@@ -18,8 +18,9 @@ pub use file::{Header, ParseError, Record, is_transcript, parse};
 pub use intent::{Change, Experiment, Intent, Repeat};
 pub use mirror::{InvalidMirror, MIRROR_KEY, invalid_mirrors};
 pub use protocol::{METHOD_NOT_FOUND, ProtocolCheck, capability_of, declares, list_method};
-pub use secret::{Encoding, is_redacted, mute_placeholders, placeholder, spellings};
-pub use wire::{Flaw, Http, Transport};
+pub(crate) use secret::PLACEHOLDER_PREFIX;
+pub use secret::{Encoding, is_redacted, may_stand_for, mute_placeholders, placeholder, spellings};
+pub use wire::{Abridged, Flaw, Http, Transport};
 
 use crate::{Json, SubjectKind};
 
@@ -52,6 +53,9 @@ pub struct Exchange {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reissues: Option<u32>,
     pub reply: Reply,
+    /// Present where only the start of a large reply is kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub abridged: Option<Abridged>,
     /// Counted from the start of the run.
     #[serde(default)]
     pub started_ms: f64,

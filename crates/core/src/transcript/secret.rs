@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
 /// Made of characters that names and URIs allow, so that redaction causes no finding of its own.
-const PREFIX: &str = "__redacted_";
+pub(crate) const PLACEHOLDER_PREFIX: &str = "__redacted_";
 const URL_COMPONENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,25 +23,38 @@ pub enum Encoding {
 }
 
 pub fn placeholder(name: &str) -> String {
-    format!("{PREFIX}{}__", name.replace(|character: char| !character.is_ascii_alphanumeric(), "_"))
+    format!(
+        "{PLACEHOLDER_PREFIX}{}__",
+        name.replace(|character: char| !character.is_ascii_alphanumeric(), "_")
+    )
 }
 
 /// Whether a secret was taken out of this text, so that its length and form prove nothing.
 pub fn is_redacted(text: &str) -> bool {
-    text.contains(PREFIX)
+    text.contains(PLACEHOLDER_PREFIX)
 }
 
 /// The text with a meaningless word of the same length in each placeholder, since the name of a
 /// variable such as `DELETE_KEY` is not the server's own word.
 pub fn mute_placeholders(text: &str) -> Cow<'_, str> {
     let mut muted = Cow::Borrowed(text);
-    for (at, _) in text.match_indices(PREFIX) {
-        let start = at + PREFIX.len();
+    for (at, _) in text.match_indices(PLACEHOLDER_PREFIX) {
+        let start = at + PLACEHOLDER_PREFIX.len();
         if let Some(length) = text[start..].find("__") {
             muted.to_mut().replace_range(start..start + length, &"x".repeat(length));
         }
     }
     muted
+}
+
+/// Whether `redacted` may be `text` with some parts of it hidden.
+pub fn may_stand_for(redacted: &str, text: &str) -> bool {
+    let mut parts = redacted.split(PLACEHOLDER_PREFIX);
+    let rest = parts.next().and_then(|start| text.strip_prefix(start));
+    let between: Vec<&str> = parts.map(|part| part.split_once("__").map_or("", |(_, after)| after)).collect();
+    let Some((end, middle)) = between.split_last() else { return redacted == text };
+    let rest = rest.and_then(|rest| rest.strip_suffix(end));
+    rest.and_then(|rest| middle.iter().try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))).is_some()
 }
 
 /// The distinct texts to look for, the secret itself first.

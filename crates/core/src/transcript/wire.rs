@@ -28,6 +28,17 @@ impl Flaw {
     }
 }
 
+/// What a result was like before it was cut short.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Abridged {
+    pub text_bytes: usize,
+    pub structured_bytes: usize,
+    /// The kind of the first credential in its text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub credential: Option<String>,
+}
+
 /// The HTTP request that carried a message, and the head of its response. Credentials are masked.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

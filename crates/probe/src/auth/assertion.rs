@@ -24,7 +24,7 @@ use crate::secrets::random_hex;
 const LIFETIME_SECONDS: i64 = 120;
 
 pub(super) async fn exchange(
-    resource: &Url,
+    resource: &str,
     client: &OAuthClient,
     key: &Path,
     metadata: &AuthorizationMetadata,
@@ -44,12 +44,12 @@ pub(super) async fn exchange(
         ("grant_type", "client_credentials"),
         ("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"),
         ("client_assertion", &assertion),
-        ("resource", resource.as_str()),
+        ("resource", resource),
         ("scope", &scope),
     ];
     let form: Vec<_> = form.into_iter().filter(|(_, value)| !value.is_empty()).collect();
     let endpoint = parse_url(&metadata.token_endpoint)?;
-    let addresses = allowed_addresses(&endpoint, resource, client.issuer.is_some()).await?;
+    let addresses = allowed_addresses(&endpoint, &parse_url(resource)?).await?;
     let post = async {
         let http =
             client_for(&endpoint).resolve_to_addrs(endpoint.host_str().unwrap_or_default(), &addresses);
@@ -66,24 +66,18 @@ pub(super) async fn exchange(
     Ok(answer["access_token"].as_str().map(str::to_owned))
 }
 
-/// The server chose the endpoint, so it gets the same address checks as rmcp's own requests.
-async fn allowed_addresses(
-    endpoint: &Url,
-    resource: &Url,
-    allow_private: bool,
-) -> Result<Vec<SocketAddr>, Error> {
-    let policy = OAuthAddressPolicy::new(resource);
-    let policy = if allow_private { policy.allowing_private_addresses() } else { policy };
+/// The metadata chose the endpoint, so it gets the same address checks as rmcp's own requests.
+async fn allowed_addresses(endpoint: &Url, resource: &Url) -> Result<Vec<SocketAddr>, Error> {
+    let policy = OAuthAddressPolicy::new(resource).allowing_private_addresses();
     let lookup = endpoint.clone();
     let found = tokio::task::spawn_blocking(move || lookup.socket_addrs(|| None)).await;
     let mut addresses = found.ok().and_then(Result::ok).unwrap_or_default();
     addresses.retain(|address| policy.allows_resolved_ip(address.ip()));
     if addresses.is_empty() || (endpoint.scheme() != "https" && !is_loopback(endpoint)) {
-        let message =
-            format!("the token endpoint {} is not at a public HTTPS address", code(endpoint.as_str()));
-        return Err(
-            Error::new(message).advise("name an authorization server on a private network with `--issuer`")
-        );
+        return Err(Error::new(format!(
+            "the token endpoint {} is not a usable HTTPS address",
+            code(endpoint.as_str())
+        )));
     }
     Ok(addresses)
 }

@@ -12,8 +12,8 @@ use tokio::net::{TcpListener, TcpStream};
 use toolvet_core::text::shorten;
 use url::Url;
 
-use super::store::{Saved, path_for};
-use super::{Authority, OAuthClient, PATIENCE, client_config, resource_of, secrets};
+use super::store::{Saved, Slot};
+use super::{Authority, OAuthClient, PATIENCE, challenge_in, client_config, resource_of, secrets};
 use crate::endpoint::parse_url;
 use crate::link::{ACCEPTED, cannot_connect, client_for};
 use crate::listener::{plain_response, read_request};
@@ -22,7 +22,7 @@ use crate::{Endpoint, Error, HttpServer};
 
 /// A sign-in that waits for its user.
 pub struct Login {
-    url: Url,
+    slot: Slot,
     authority: Authority,
     client_secret: Option<String>,
     pinned_issuer: Option<String>,
@@ -38,16 +38,17 @@ impl Login {
     }
 
     async fn prepare(url: &str, client: &OAuthClient, port: u16) -> Result<Self, Error> {
-        let url = resource_of(url)?;
+        let (resource, url) = (resource_of(url)?, parse_url(url)?);
+        let slot = Slot::of(&url)?;
         let cannot_listen = |error| Error::new(format!("cannot listen on port {port}: {error}"));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(cannot_listen)?;
         let redirect_uri = format!("http://{}/callback", listener.local_addr().map_err(cannot_listen)?);
         let challenge = challenge_of(&url).await?;
-        let mut authority = Authority::discover(&url, client.issuer.as_deref(), challenge.as_deref()).await?;
+        let mut authority = Authority::for_client(&resource, client, challenge.as_deref()).await?;
         let mut methods = authority.metadata.code_challenge_methods_supported.iter().flatten();
-        if authority.is_discovered && !methods.any(|method| method == "S256") {
+        if !methods.any(|method| method == "S256") {
             return Err(Error::new("the authorization server does not declare PKCE, without which a sign-in is not safe")
-                .advise("have its metadata list `S256` in `code_challenge_methods_supported`, or pass a token with `--token-env NAME`"));
+                .advise("have it publish metadata that lists `S256` in `code_challenge_methods_supported`, or pass a token with `--token-env NAME`"));
         }
         let scopes = authority.scopes_for(client).await;
         let scopes: Vec<&str> = scopes.iter().map(String::as_str).collect();
@@ -60,7 +61,7 @@ impl Login {
         // The system would open an address of any scheme, and the server chose this one.
         let page = parse_url(&authority.manager.get_authorization_url(&scopes).await?)
             .map_err(|_| Error::new("the server's sign-in page is not an http or https address"))?;
-        Ok(Self { url, authority, client_secret, pinned_issuer: client.issuer.clone(), listener, page })
+        Ok(Self { slot, authority, client_secret, pinned_issuer: client.issuer.clone(), listener, page })
     }
 
     /// Where the user signs in.
@@ -110,8 +111,13 @@ impl Login {
         exchanged.map_err(|error| Error::from(error).redacted(&secrets([self.client_secret.clone()])))?;
         let credentials =
             self.authority.store.load().await?.ok_or_else(|| Error::new("the sign-in gave no token"))?;
-        Saved { credentials, client_secret: self.client_secret, pinned_issuer: self.pinned_issuer }
-            .save(&self.url)
+        let _turn = self.slot.lock().await?;
+        self.slot.save(&Saved {
+            credentials,
+            client_secret: self.client_secret,
+            pinned_issuer: self.pinned_issuer,
+        })?;
+        Ok(self.slot.path)
     }
 
     /// Not even the error in an answer may be shown before this holds.
@@ -138,13 +144,18 @@ async fn challenge_of(url: &Url) -> Result<Option<String>, Error> {
         let request = request.header(ACCEPT, ACCEPTED).header(CONTENT_TYPE, "application/json");
         request.body(r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#).send().await
     };
-    let response = ask.await.map_err(|error| cannot_connect(url, &error))?;
-    Ok(response.headers().get(WWW_AUTHENTICATE).and_then(|value| value.to_str().ok()).map(str::to_owned))
+    let response = ask.await.map_err(|error: reqwest::Error| cannot_connect(url, &error.without_url()))?;
+    Ok(challenge_in(
+        response.headers().get_all(WWW_AUTHENTICATE).iter().filter_map(|value| value.to_str().ok()),
+    ))
 }
 
 /// Deletes the saved sign-in for a server, and says whether there was one.
 pub fn logout(url: &str) -> Result<bool, Error> {
-    let Some(path) = path_for(&resource_of(url)?).filter(|path| path.exists()) else { return Ok(false) };
+    let Some(path) = Slot::of(&parse_url(url)?).ok().map(|slot| slot.path).filter(|path| path.exists())
+    else {
+        return Ok(false);
+    };
     std::fs::remove_file(&path)
         .map_err(|error| Error::new(format!("cannot delete `{}`: {error}", path.display())))?;
     Ok(true)

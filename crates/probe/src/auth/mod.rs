@@ -1,6 +1,7 @@
 //! OAuth for HTTP servers. rmcp does discovery, registration and the exchanges.
 
 mod assertion;
+mod authority;
 mod login;
 mod store;
 
@@ -8,20 +9,19 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use login::{Login, logout};
-use rmcp::transport::auth::{
-    AuthError, AuthorizationManager, AuthorizationMetadata, ClientCredentialsConfig, CredentialStore,
-    InMemoryCredentialStore, OAuthClientConfig,
-};
+use rmcp::transport::auth::{AuthError, ClientCredentialsConfig, CredentialStore, OAuthClientConfig};
 use serde::Serialize;
 use toolvet_core::text::shorten;
 use url::Url;
 
-use self::store::Saved;
+use self::authority::Authority;
+pub(crate) use self::authority::challenge_in;
+use self::store::{Saved, Slot};
 use crate::endpoint::{parse_url, public_url};
-use crate::link::{client_for, install_tls};
 use crate::secrets::Secrets;
 use crate::{Error, HttpServer};
 
+const SIGN_IN_AGAIN: &str = "sign in again with `toolvet login` and the same `--url`";
 /// For the few requests that are not rmcp's, which has the same limit.
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -35,7 +35,8 @@ pub struct OAuthClient {
     pub key: Option<PathBuf>,
     /// Without any, those that the server asks for.
     pub scopes: Vec<String>,
-    /// The only authorization server to deal with. It may then be on a private network.
+    /// The only authorization server to deal with. A secret or a key is used with no other.
+    /// It may be on a private network.
     pub issuer: Option<String>,
 }
 
@@ -47,16 +48,14 @@ pub(crate) struct Authorizer {
 
 enum Grant {
     ClientCredentials(OAuthClient),
-    SignedIn(Box<Saved>),
+    /// With the access token that is in use.
+    SignedIn(Slot, Option<String>),
 }
 
-/// What discovery found, and the manager that acts on it.
-struct Authority {
-    manager: AuthorizationManager,
-    metadata: AuthorizationMetadata,
-    /// False where the server has no metadata, and its endpoints are the defaults of revision 2025-03-26.
-    is_discovered: bool,
-    store: InMemoryCredentialStore,
+pub(crate) struct Renewed {
+    pub token: String,
+    /// False for one that another run saved, which may have expired since.
+    pub is_fresh: bool,
 }
 
 impl Authorizer {
@@ -70,34 +69,45 @@ impl Authorizer {
                 ));
             }
             Some(_) => Some(Grant::ClientCredentials(server.client.clone())),
-            None => Saved::load(&url)?.map(|saved| Grant::SignedIn(saved.into())),
+            None => match Slot::of(&parse_url(&server.url)?) {
+                Ok(slot) => slot.load()?.map(|saved| Grant::SignedIn(slot, saved.token("access_token"))),
+                Err(_) => None,
+            },
         };
         Ok(grant.map(|grant| Self { url, grant }))
     }
 
     /// The token to try first.
     pub fn saved_token(&self) -> Option<String> {
-        let Grant::SignedIn(saved) = &self.grant else { return None };
-        token(&saved.credentials.token_response, "access_token")
+        if let Grant::SignedIn(_, token) = &self.grant { token.clone() } else { None }
     }
 
-    /// A new token, after a 401 with this challenge.
-    pub async fn renew(&mut self, challenge: Option<&str>) -> Result<String, Error> {
-        let renewed = match &mut self.grant {
+    /// Another token, after a 401 with this challenge.
+    pub async fn renew(&mut self, challenge: Option<&str>) -> Result<Renewed, Error> {
+        let (token, is_fresh) = match &mut self.grant {
             Grant::ClientCredentials(client) => {
                 let token = with_client_credentials(&self.url, client, challenge).await;
-                token.map_err(|error| error.redacted(&secrets([client.secret.clone()])))
+                (token.map_err(|error| error.redacted(&secrets([client.secret.clone()])))?, true)
             }
-            Grant::SignedIn(saved) => {
-                let refresh_token = token(&saved.credentials.token_response, "refresh_token");
-                let secrets = secrets([saved.client_secret.clone(), refresh_token]);
-                let advice = format!("sign in again with `toolvet login --url {}`", self.url);
-                refresh(&self.url, saved, challenge)
-                    .await
-                    .map_err(|error| error.redacted(&secrets).advise(advice))
+            Grant::SignedIn(slot, in_use) => {
+                // A refresh token may work only once, so runs take turns, and each starts from the file.
+                let _turn = slot.lock().await?;
+                let mut saved = slot
+                    .load()?
+                    .ok_or_else(|| Error::new("the sign-in was deleted").advise(SIGN_IN_AGAIN))?;
+                let is_stale = saved.token("access_token") == *in_use;
+                if is_stale {
+                    let secrets = secrets([saved.client_secret.clone(), saved.token("refresh_token")]);
+                    let refreshed = refresh(&self.url, &mut saved, challenge).await;
+                    refreshed.map_err(|error| error.redacted(&secrets).advise(SIGN_IN_AGAIN))?;
+                    slot.save(&saved)?;
+                }
+                *in_use = saved.token("access_token");
+                (in_use.clone(), is_stale)
             }
         };
-        renewed?.ok_or_else(|| Error::new("the authorization server gave no access token"))
+        let token = token.ok_or_else(|| Error::new("the authorization server gave no access token"))?;
+        Ok(Renewed { token, is_fresh })
     }
 }
 
@@ -106,19 +116,18 @@ async fn with_client_credentials(
     client: &OAuthClient,
     challenge: Option<&str>,
 ) -> Result<Option<String>, Error> {
-    let mut authority = Authority::discover(url, client.issuer.as_deref(), challenge).await?;
+    let mut authority = Authority::for_client(url, client, challenge).await?;
     let mut scopes = authority.scopes_for(client).await;
     scopes.retain(|scope| scope != "offline_access");
-    let client_id = client.id.clone().unwrap_or_default();
+    let resource = authority.resource().await?;
     if let Some(key) = &client.key {
-        return assertion::exchange(url, client, key, &authority.metadata, &scopes).await;
+        return assertion::exchange(&resource, client, key, &authority.metadata, &scopes).await;
     }
-    let client_secret = client.secret.clone().unwrap_or_default();
     let config = ClientCredentialsConfig::ClientSecret {
-        client_id,
-        client_secret,
+        client_id: client.id.clone().unwrap_or_default(),
+        client_secret: client.secret.clone().unwrap_or_default(),
         scopes,
-        resource: Some(url.to_string()),
+        resource: Some(resource),
     };
     authority.manager.validate_client_credentials_metadata(&config)?;
     authority.manager.configure_client_credentials(&config)?;
@@ -126,7 +135,7 @@ async fn with_client_credentials(
 }
 
 /// The manager refuses to send the refresh token to another issuer than the one that gave it.
-async fn refresh(url: &Url, saved: &mut Saved, challenge: Option<&str>) -> Result<Option<String>, Error> {
+async fn refresh(url: &Url, saved: &mut Saved, challenge: Option<&str>) -> Result<(), Error> {
     let mut authority = Authority::discover(url, saved.pinned_issuer.as_deref(), challenge).await?;
     authority.store.save(saved.credentials.clone()).await?;
     authority.manager.configure_client(client_config(
@@ -134,53 +143,11 @@ async fn refresh(url: &Url, saved: &mut Saved, challenge: Option<&str>) -> Resul
         &saved.client_secret,
         url.as_str(),
     ))?;
-    let response = authority.manager.refresh_token().await?;
+    authority.manager.refresh_token().await?;
     if let Some(credentials) = authority.store.load().await? {
         saved.credentials = credentials;
-        saved.save(url)?;
     }
-    Ok(token(&response, "access_token"))
-}
-
-impl Authority {
-    async fn discover(url: &Url, issuer: Option<&str>, challenge: Option<&str>) -> Result<Self, Error> {
-        install_tls();
-        let mut manager = match issuer {
-            Some(_) => AuthorizationManager::new_allowing_private_addresses(url.clone()).await?,
-            None => AuthorizationManager::new(url.clone()).await?,
-        };
-        issuer.map(|issuer| manager.set_expected_issuer(issuer)).transpose()?;
-        let store = InMemoryCredentialStore::new();
-        manager.set_credential_store(store.clone());
-        let (metadata, is_discovered) = match manager.resolve_metadata_from_challenge(challenge).await {
-            Err(error @ AuthError::AuthorizationServerMismatch { .. }) if issuer.is_none() => {
-                (own_metadata(url).await.ok_or(error)?, true)
-            }
-            resolved => resolved.map(|found| (found.metadata, found.source.is_discovered()))?,
-        };
-        manager.set_metadata(metadata.clone());
-        Ok(Self { manager, metadata, is_discovered, store })
-    }
-
-    async fn scopes_for(&self, client: &OAuthClient) -> Vec<String> {
-        if client.scopes.is_empty() {
-            self.manager.select_initial_scopes(&[]).await
-        } else {
-            client.scopes.clone()
-        }
-    }
-}
-
-/// In revision 2025-03-26 a server's metadata is at its root, even if its issuer has a path, which
-/// rmcp refuses. It is taken only if all that it names is on the server's own origin.
-async fn own_metadata(url: &Url) -> Option<AuthorizationMetadata> {
-    let client = client_for(url).timeout(PATIENCE).build().ok()?;
-    let response = client.get(url.join("/.well-known/oauth-authorization-server").ok()?).send().await.ok()?;
-    let metadata: AuthorizationMetadata = serde_json::from_slice(&response.bytes().await.ok()?).ok()?;
-    let is_own = |address: &String| Url::parse(address).is_ok_and(|address| address.origin() == url.origin());
-    let required = [metadata.issuer.as_ref()?, &metadata.authorization_endpoint, &metadata.token_endpoint];
-    let all_own = required.into_iter().chain(&metadata.registration_endpoint).all(is_own);
-    all_own.then_some(metadata)
+    Ok(())
 }
 
 impl From<AuthError> for Error {
@@ -192,12 +159,19 @@ impl From<AuthError> for Error {
                 shorten(&error.to_string(), 200)
             ))
             .advise("register one yourself and pass `--client-id`"),
+            AuthError::AuthorizationServerMismatch { .. } => Self::caused(
+                "cannot trust the metadata",
+                &error,
+            )
+            .advise(
+                "its `issuer` must be the address that it is published for, and `--issuer` if that is given",
+            ),
             _ => Self::caused("cannot get an access token", &error),
         }
     }
 }
 
-/// The URL that tokens are for.
+/// What tokens are asked for, unless the metadata names it. A query may hold a key, so it stays out.
 fn resource_of(url: &str) -> Result<Url, Error> {
     parse_url(&public_url(&parse_url(url)?))
 }
@@ -215,6 +189,6 @@ fn token(response: &impl Serialize, field: &str) -> Option<String> {
 
 fn secrets(values: impl IntoIterator<Item = Option<String>>) -> Secrets {
     let mut secrets = Secrets::default();
-    values.into_iter().flatten().for_each(|value| secrets.add("credential", &value));
+    values.into_iter().flatten().for_each(|value| secrets.add_given("credential", &value));
     secrets
 }

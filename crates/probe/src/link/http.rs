@@ -71,8 +71,9 @@ impl Http {
     }
 
     pub fn set_header(&mut self, name: &'static str, value: &str) {
-        self.headers
-            .extend(HeaderValue::try_from(value).map(|value| (HeaderName::from_static(name), value)).ok());
+        if let Ok(value) = HeaderValue::try_from(value) {
+            self.headers.insert(name, value);
+        }
     }
 
     pub fn has_session(&self) -> bool {

@@ -67,7 +67,7 @@ impl Link {
     pub async fn tell(&mut self, outgoing: Outgoing) -> Option<Receipt> {
         match self {
             Self::Http(http) => return http.tell(outgoing).await,
-            Self::Stdio(stdio) => stdio.send(outgoing.body),
+            Self::Stdio(stdio) => stdio.tell(outgoing.body),
         }
         None
     }

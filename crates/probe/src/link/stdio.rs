@@ -13,6 +13,8 @@ use super::{INBOX_FRAMES, Incoming, MAX_MESSAGE_BYTES, too_large};
 use crate::watch::Scanner;
 use crate::{Error, StdioServer};
 
+/// How many messages may wait for a server that does not read.
+const OUTBOX_MESSAGES: usize = 1024;
 const KEPT_STDERR_BYTES: usize = 64 * 1024;
 /// How long after a process's end its last output may take to arrive, and the other way round.
 const SETTLE: Duration = Duration::from_millis(250);
@@ -20,7 +22,7 @@ const POLL: Duration = Duration::from_millis(20);
 
 pub(crate) struct Stdio {
     process: Process,
-    outbox: Option<mpsc::UnboundedSender<String>>,
+    outbox: Option<mpsc::Sender<String>>,
     inbox: mpsc::Receiver<Incoming>,
     stderr: Arc<Mutex<Vec<u8>>>,
     stderr_reader: JoinSet<()>,
@@ -30,7 +32,7 @@ pub(crate) struct Stdio {
 impl Stdio {
     pub fn start(server: &StdioServer, scanner: Scanner) -> Result<Self, Error> {
         let (process, stdin, stdout, stderr_pipe) = Process::start(server)?;
-        let (outbox, to_write) = mpsc::unbounded_channel();
+        let (outbox, to_write) = mpsc::channel(OUTBOX_MESSAGES);
         let (frames, inbox) = mpsc::channel(INBOX_FRAMES);
         let stderr = Arc::default();
         let (mut pumps, mut stderr_reader) = (JoinSet::new(), JoinSet::new());
@@ -42,7 +44,14 @@ impl Stdio {
 
     pub fn send(&mut self, message: String) {
         // A server that is gone shows on the reading side.
-        let _ = self.outbox.as_ref().map(|outbox| outbox.send(message + "\n"));
+        let _ = self.outbox.as_ref().map(|outbox| outbox.try_send(message + "\n"));
+    }
+
+    /// Answers to a flood of the server's own requests leave room for toolvet's.
+    pub fn tell(&mut self, message: String) {
+        if self.outbox.as_ref().is_some_and(|outbox| outbox.capacity() > OUTBOX_MESSAGES / 2) {
+            self.send(message);
+        }
     }
 
     pub async fn next(&mut self) -> Incoming {
@@ -117,7 +126,7 @@ impl Stdio {
     }
 }
 
-async fn write_lines(mut stdin: ChildStdin, mut lines: mpsc::UnboundedReceiver<String>) {
+async fn write_lines(mut stdin: ChildStdin, mut lines: mpsc::Receiver<String>) {
     while let Some(line) = lines.recv().await
         && stdin.write_all(line.as_bytes()).await.is_ok()
         && stdin.flush().await.is_ok()

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 use tokio::time::{Instant, sleep_until, timeout};
 use toolvet_core::Json;
-use toolvet_core::text::shorten;
+use toolvet_core::text::{mask_credentials, shorten};
 use toolvet_core::transcript::{Exchange, Reply};
 
 use super::{Request, Session, State, frame};
@@ -132,6 +132,7 @@ impl Session {
     async fn attempt(&mut self, exchange: &mut Exchange, limit: Duration, header: Option<(&str, &str)>) {
         let sent = self.take_turn().await;
         let mut message = exchange.request.clone();
+        self.recorder.masker.restore(&mut message);
         self.secrets.fill_json(&mut message);
         let mut headers = self.mirrors.headers(&message);
         headers.extend(header.map(|(name, value)| (name.into(), value.into())));
@@ -199,6 +200,7 @@ impl Session {
         let Some(Link::Stdio(stdio)) = &self.link else { return None };
         let stderr = stdio.stderr();
         let stderr = self.secrets.redact(&stderr);
+        let stderr = mask_credentials(&stderr);
         let lines: Vec<&str> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
         let last = lines.iter().skip(lines.len().saturating_sub(STDERR_LINES));
         let last: Vec<_> = last.map(|line| shorten(line, STDERR_LINE_CHARACTERS)).collect();

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use toolvet_core::Json;
 use toolvet_core::json::{self, Syntax};
-use toolvet_core::text::shorten;
+use toolvet_core::text::{mask_credentials, shorten};
 use toolvet_core::transcript::Flaw;
 
 use crate::secrets::Secrets;
@@ -41,7 +41,9 @@ pub(super) fn encode(message: &Json, escape_non_ascii: bool) -> String {
 pub(super) fn decode(bytes: &[u8], secrets: &Secrets) -> Result<Frame, json::TooDeep> {
     let lossy = String::from_utf8_lossy(bytes);
     let text = lossy.trim_matches([' ', '\t', '\r', '\n']);
-    let noise = |text: &str| Flaw::Noise(shorten(&secrets.redact(text), MAX_NOISE_CHARACTERS).into());
+    let noise = |text: &str| {
+        Flaw::Noise(shorten(&mask_credentials(&secrets.redact(text)), MAX_NOISE_CHARACTERS).into())
+    };
     let braces = text.match_indices('{').map(|(start, _)| start).filter(|&start| start > 0).take(MAX_STARTS);
     for start in std::iter::once(0).chain(braces).filter(|&start| text[start..].starts_with(['{', '['])) {
         let parsed = match json::parse(&text[start..], Syntax::Strict) {

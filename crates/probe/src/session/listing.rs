@@ -8,11 +8,13 @@ use toolvet_core::transcript::{
 use toolvet_core::{Catalog, Json, Origin, Subject, SubjectKind};
 
 use super::headers::Mirrors;
+use super::size::{MAX_VALUES, Size};
 use super::{Request, Session};
 use crate::Error;
 
 const MAX_PAGES: usize = 10_000;
-const MAX_LIST_BYTES: usize = 256 * 1024 * 1024;
+const MAX_LIST_BYTES: usize = 64 * 1024 * 1024;
+const MAX_ITEMS: usize = 100_000;
 
 pub(super) enum End {
     Whole,
@@ -73,7 +75,7 @@ impl Session {
     /// What an earlier page already had is left out: that is one fault, and not a duplicate name too.
     pub(super) async fn read_pages(&mut self, kind: SubjectKind, check: ProtocolCheck) -> (Vec<Json>, End) {
         let method = list_method(kind);
-        let (mut definitions, mut seen, mut bytes) = (Vec::new(), FxHashSet::default(), 0);
+        let (mut definitions, mut seen, mut size) = (Vec::new(), FxHashSet::default(), Size::default());
         let (mut cursor, mut cursors) = (None::<String>, FxHashSet::default());
         for _ in 0..MAX_PAGES {
             let params = cursor.as_deref().map(|cursor| Json::object([("cursor", cursor.into())]));
@@ -84,6 +86,15 @@ impl Session {
             else {
                 return (definitions, if may_be_over { End::Whole } else { End::Failed(exchange.into()) });
             };
+            exchange
+                .response()
+                .into_iter()
+                .chain(&exchange.interleaved)
+                .for_each(|message| size.add(message));
+            if let Some(limit) = passed_limit(size, definitions.len() + page.len()) {
+                let message = format!("`{method}` gives more than the limit of {limit}");
+                return (definitions, End::PastLimit(Error::new(message)));
+            }
             let next = exchange.result().and_then(|result| result.get_str("nextCursor"));
             if cursor.is_none() && next.is_none() {
                 return (page.to_vec(), End::Whole);
@@ -92,7 +103,6 @@ impl Session {
             let unseen = page.iter().zip(&texts).filter(|(_, text)| !seen.contains(*text));
             let known = definitions.len();
             definitions.extend(unseen.map(|(definition, _)| definition.clone()));
-            bytes += texts.iter().map(String::len).sum::<usize>() + next.map_or(0, str::len);
             seen.extend(texts);
             let Some(next) = next else { return (definitions, End::Whole) };
             if !cursors.insert(next.to_owned()) {
@@ -111,10 +121,6 @@ impl Session {
                 };
                 return (definitions, end);
             }
-            if bytes > MAX_LIST_BYTES {
-                let message = format!("`{method}` gives more than the limit of {} MiB", MAX_LIST_BYTES >> 20);
-                return (definitions, End::PastLimit(Error::new(message)));
-            }
             cursor = Some(next.to_owned());
         }
         (
@@ -122,6 +128,15 @@ impl Session {
             End::PastLimit(Error::new(format!("`{method}` has more than the limit of 10,000 pages"))),
         )
     }
+}
+
+fn passed_limit(size: Size, items: usize) -> Option<&'static str> {
+    let limits = [
+        (size.bytes > MAX_LIST_BYTES, "64 MiB"),
+        (size.values > MAX_VALUES, "two million values"),
+        (items > MAX_ITEMS, "100,000 items"),
+    ];
+    limits.into_iter().find_map(|(is_passed, limit)| is_passed.then_some(limit))
 }
 
 fn name_of(server: &Json) -> String {

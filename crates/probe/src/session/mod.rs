@@ -1,5 +1,6 @@
 //! One conversation with a server, which outlives any one process or connection.
 
+mod abridge;
 mod checks;
 mod exchange;
 mod frame;
@@ -8,6 +9,8 @@ mod headers;
 mod listing;
 mod receive;
 mod recorder;
+mod silence;
+mod size;
 mod status;
 mod upstream;
 
@@ -22,6 +25,7 @@ use toolvet_core::{Catalog, Json, Revision, Transcript};
 
 use self::headers::Mirrors;
 use self::recorder::Recorder;
+use self::silence::Silences;
 use crate::auth::Authorizer;
 use crate::endpoint::{is_loopback, parse_url};
 use crate::link::Link;
@@ -109,6 +113,7 @@ pub struct Session {
     server: Json,
     state: State,
     failed_starts: u32,
+    silences: Silences,
     /// Notifications sent since the last reply. A reply without an id may answer one of them.
     recent_notifications: u32,
     /// To go into the next exchange.
@@ -162,6 +167,7 @@ impl Session {
             server: Json::empty_object(),
             state: State::Down,
             failed_starts: 0,
+            silences: Silences::default(),
             recent_notifications: 0,
             answers_to_notifications: Vec::new(),
             last_number: 0,
@@ -178,6 +184,12 @@ impl Session {
     /// Sends one request and records what came of it. Whatever the server does costs this call
     /// alone: it is started or reached again before the next.
     pub async fn request(&mut self, request: Request) -> Exchange {
+        let exchange = self.request_or_reissue(request.clone()).await;
+        self.count_silence(request, &exchange).await;
+        exchange
+    }
+
+    async fn request_or_reissue(&mut self, request: Request) -> Exchange {
         let exchange = self.request_once(request.clone()).await;
         // A server that has forgotten the session has not looked at the request.
         let has_expired =

@@ -7,6 +7,7 @@ use toolvet_core::text::code;
 use toolvet_core::transcript::{Exchange, Flaw, Http, Outlet, Reply};
 
 use super::frame::{self, Frame};
+use super::size::has_too_many_values;
 use super::{Session, State};
 use crate::link::{Incoming, Link, SESSION_HEADER};
 
@@ -14,6 +15,8 @@ use crate::link::{Incoming, Link, SESSION_HEADER};
 const MAX_INTERLEAVED: usize = 200;
 const MAX_INTERLEAVED_BYTES: usize = 1024 * 1024;
 const MAX_FLAWS: usize = 10;
+/// An answer repeats the id, and may have to wait among many.
+const MAX_ID_BYTES: usize = 1024;
 
 impl Session {
     pub(super) async fn receive(&mut self, exchange: &mut Exchange, deadline: Instant) -> Reply {
@@ -40,6 +43,9 @@ impl Session {
                 Incoming::Closed(how) => return Reply::Lost(self.secrets.redact(&how).into()),
             };
             self.watch.scanner(Outlet::Message).scan(&bytes);
+            if has_too_many_values(&bytes) {
+                return Reply::Unreadable("sent a message above the limit of two million values".into());
+            }
             let frame = match frame::decode(&bytes, &self.secrets) {
                 Ok(frame) => frame,
                 Err(too_deep) => return Reply::Unreadable(format!("sent a message that is {too_deep}")),
@@ -107,6 +113,9 @@ impl Session {
     /// Answers a request of the server's own. toolvet declares no capability, so only `ping` works.
     async fn decline(&mut self, message: &Json) {
         let (Some(method), Some(id)) = (message.get_str("method"), message.get("id")) else { return };
+        if id.to_string().len() > MAX_ID_BYTES {
+            return;
+        }
         let answer = match method {
             "ping" => json!({ "jsonrpc": "2.0", "id": id, "result": {} }),
             _ => {

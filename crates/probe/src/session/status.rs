@@ -9,6 +9,7 @@ use url::Url;
 
 use super::{Session, State};
 use crate::Error;
+use crate::auth::{Renewed, challenge_in};
 use crate::endpoint::public_url;
 use crate::link::Link;
 
@@ -20,7 +21,9 @@ impl Session {
     pub(super) async fn recover(&mut self, exchange: &mut Exchange, attempt: u32) -> bool {
         let Some(http) = &exchange.http else { return false };
         let has_session = matches!(&self.link, Some(Link::Http(link)) if link.has_session());
-        let challenge = http.response_header("www-authenticate");
+        let offered = http.response_headers.iter().filter(|header| header.0 == "www-authenticate");
+        let challenge = challenge_in(offered.map(|header| header.1.as_str()));
+        let challenge = challenge.as_deref();
         let error = match http.status {
             _ if exchange.protocol_check() == Some(ProtocolCheck::ForeignOrigin) && http.status != 429 => {
                 return false;
@@ -72,14 +75,17 @@ impl Session {
     async fn renew_token(&mut self, challenge: Option<&str>) -> Result<(), Error> {
         let Some(authorizer) = &mut self.authorizer else { return Ok(()) };
         self.token_is_new = true;
-        let renewed = timeout(self.options.timeout, authorizer.renew(challenge)).await;
-        let token = renewed.map_err(|_| Error::new("the authorization server did not answer in time"))??;
+        let challenge = challenge.map(|challenge| self.secrets.fill(challenge));
+        let renewed = timeout(self.options.timeout, authorizer.renew(challenge.as_deref())).await;
+        let Renewed { token, is_fresh } =
+            renewed.map_err(|_| Error::new("the authorization server did not answer in time"))??;
+        self.token_is_new = is_fresh;
         self.use_token(token);
         Ok(())
     }
 
     pub(super) fn use_token(&mut self, token: String) {
-        self.secrets.add("access_token", &token);
+        self.secrets.add_given("access_token", &token);
         if let Some(Link::Http(http)) = &mut self.link {
             http.set_header("authorization", &format!("Bearer {token}"));
         }
@@ -109,8 +115,7 @@ fn unauthorized(http: &Http) -> Error {
     let was_given = http.request_headers.iter().any(|(name, _)| name == "authorization");
     let message =
         if was_given { "the server refused the token" } else { "the server asks for authorization" };
-    Error::new(format!("{message} (HTTP 401)")).advise(format!(
-        "pass a valid token with `--token-env NAME`, or sign in with `toolvet login --url {}`",
-        http.url
-    ))
+    Error::new(format!("{message} (HTTP 401)")).advise(
+        "pass a valid token with `--token-env NAME`, or sign in with `toolvet login` and the same `--url`",
+    )
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use globset::{Glob, GlobMatcher, GlobSet};
 use jiff::civil::Date;
+use rustc_hash::FxHashMap;
 use toolvet_core::text::{code, list};
 use toolvet_core::{Diagnostic, Reading, Span};
 
@@ -11,6 +12,9 @@ use super::document::Document;
 use super::file::{IgnoreEntry, OneOrMore};
 use super::{Selector, path_globs};
 use crate::Error;
+
+const WILDCARDS: [char; 7] = ['*', '?', '[', ']', '{', '}', '\\'];
+const MAX_START: usize = 128;
 
 #[derive(Clone, Debug)]
 pub struct Ignore {
@@ -20,7 +24,43 @@ pub struct Ignore {
     pub expired: Option<Date>,
     tool: Option<GlobMatcher>,
     path: Option<GlobSet>,
+    /// The last part of `path` that has no wildcard.
+    path_part: Option<String>,
     pointer: Option<String>,
+}
+
+/// Finds the few entries that could match a finding, so that many entries stay cheap.
+#[derive(Default)]
+pub struct IgnoreIndex<'a> {
+    /// By the start of `tool`, up to its first wildcard.
+    by_tool: FxHashMap<&'a str, Vec<usize>>,
+    /// For an entry without `tool`: by a part of `path`.
+    by_path: FxHashMap<&'a str, Vec<usize>>,
+}
+
+impl<'a> IgnoreIndex<'a> {
+    pub fn of(entries: &'a [Ignore]) -> Self {
+        let mut index = Self::default();
+        for (position, entry) in entries.iter().enumerate() {
+            let start = entry.tool.as_ref().and_then(|tool| tool.glob().glob().split(WILDCARDS).next());
+            match (start.unwrap_or_default(), &entry.path_part) {
+                ("", Some(part)) => index.by_path.entry(part).or_default().push(position),
+                (start, _) => index
+                    .by_tool
+                    .entry(&start[..start.floor_char_boundary(MAX_START)])
+                    .or_default()
+                    .push(position),
+            }
+        }
+        index
+    }
+
+    pub fn candidates(&self, diagnostic: &Diagnostic) -> Vec<usize> {
+        let name = diagnostic.subject().1;
+        let starts = (0..=name.len().min(MAX_START)).filter_map(|end| self.by_tool.get(name.get(..end)?));
+        let parts = diagnostic.span.iter().flat_map(|span| span.file.path());
+        starts.chain(parts.filter_map(|part| self.by_path.get(part.to_str()?))).flatten().copied().collect()
+    }
 }
 
 impl Ignore {
@@ -50,7 +90,14 @@ impl Ignore {
                 .help("say why, for whoever reads this next")
                 .at(at("reason")));
         }
+        // A slash may stand between braces.
+        let parts = path.iter().filter(|glob| !glob.contains(['{', '['])).flat_map(|glob| glob.split('/'));
+        let path_part = parts
+            .filter(|part| !matches!(*part, "" | ".") && !part.contains(WILDCARDS))
+            .last()
+            .map(String::from);
         Ok(Self {
+            path_part,
             selectors: selectors.map_err(|error| error.at(at("rule")))?,
             span: at("rule"),
             expired: until.transpose()?.filter(|&last_day| last_day < today()),

@@ -20,7 +20,7 @@ use toolvet_core::{Level, Revision, SourceFile};
 use self::document::Document;
 use self::file::ConfigFile;
 pub use self::file::{FailOn, Probe, Server};
-pub(crate) use self::ignore::Ignore;
+pub(crate) use self::ignore::{Ignore, IgnoreIndex};
 pub use self::init::{Initialized, init};
 use self::rules::RuleState;
 pub use self::schema::json_schema;
@@ -91,7 +91,16 @@ impl Config {
     }
 
     pub fn load(path: &Path) -> Result<Self, Error> {
-        Self::parse(&read_text(&paths::absolute(path))?)
+        let parsed = Self::parse(&read_text(&paths::absolute(path))?);
+        // A link in a checkout may lead to any file, so its lines are not shown.
+        parsed.map_err(|error| match &error.span {
+            Some(span) if path.is_symlink() => {
+                let message =
+                    format!("{}, line {}: {}", paths::shown(path), span.start().line, error.message);
+                Error { message, span: None, ..error }
+            }
+            _ => error,
+        })
     }
 
     #[doc(hidden)]
@@ -107,6 +116,7 @@ impl Config {
             .server
             .map(|server| Server { cwd: Some(resolve(server.cwd.unwrap_or_default())), ..server });
         config.check_live_tables(&document)?;
+        config.check_files(&document)?;
         let revision =
             |text: String| text.parse().map_err(|cause| Error::new(cause).at(document.value(&["protocol"])));
         config.protocol = written.protocol.map(revision).transpose()?;
@@ -122,6 +132,18 @@ impl Config {
             config.ignores.push(Ignore::new(entry, position, &document)?);
         }
         Ok(config)
+    }
+
+    /// Reading a device or a pipe might never end.
+    fn check_files(&self, document: &Document<'_>) -> Result<(), Error> {
+        for (place, path) in
+            [(&["baseline"][..], &self.baseline), (&["probe", "dictionary"], &self.probe.dictionary)]
+        {
+            if path.as_ref().is_some_and(|path| path.exists() && !path.is_file()) {
+                return Err(Error::new("this is not a plain file").at(document.value(place)));
+            }
+        }
+        Ok(())
     }
 
     fn check_live_tables(&self, document: &Document<'_>) -> Result<(), Error> {

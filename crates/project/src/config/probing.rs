@@ -24,7 +24,8 @@ impl Probe {
 
 fn read_dictionary(path: &Path) -> Result<Values, Error> {
     serde_json::from_str(read_text(&paths::absolute(path))?.text()).map_err(|cause| {
-        Error::new(format!("{} is not a dictionary: {cause}", paths::shown(path))).help(
+        // The cause would quote the file, and a checkout may name any.
+        Error::new(format!("{} is not a dictionary, from line {} on", paths::shown(path), cause.line())).help(
             r#"write it as JSON, by tool and then by parameter: {"get_order": {"order_id": "ORD-2002"}}"#,
         )
     })

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use toolvet_core::json::{self, Syntax};
 use toolvet_core::text::code;
+use toolvet_core::transcript::{is_redacted, may_stand_for};
 use toolvet_core::{Diagnostic, Json, Origin, Outcome, SourceFile, Span};
 
 use super::Run;
@@ -70,6 +71,13 @@ pub fn update_baseline(inputs: &Inputs, config: &Config) -> Result<Outcome, Erro
 impl Baseline {
     pub fn load(path: &Path) -> Result<Self, Error> {
         let file = read_text(path).map_err(|error| error.help("`--update-baseline` creates it"))?;
+        // A checkout may name any file, and only a baseline may be quoted.
+        if !file.text().contains("\"findings\"")
+            && !file.text().trim_start_matches(['{', ' ', '\r', '\n']).starts_with("\"version\"")
+        {
+            let message = format!("the baseline {} is broken: it has no `findings`", paths::shown(path));
+            return Err(Error::new(message).help("check its path, or restore it from version control"));
+        }
         let broken = |offset: usize, cause: &str| {
             let message = format!("the baseline {} is broken: {cause}", paths::shown(path));
             Error::new(message).help(REWRITE).at(span_at(&file, offset))
@@ -111,10 +119,19 @@ impl Baseline {
         outcome
             .diagnostics
             .retain(|found| waiting.get_mut(found.fingerprint().as_str()).and_then(Vec::pop).is_none());
+        // Which values are hidden depends on the run, and a fingerprint covers their placeholders.
+        let (mut redacted, plain): (Vec<_>, Vec<_>) = waiting
+            .into_values()
+            .flatten()
+            .partition(|(entry, _)| entry.names().into_iter().any(is_redacted));
+        outcome.diagnostics.retain(|found| {
+            let position = redacted.iter().position(|(entry, _)| entry.may_be(found));
+            position.map(|position| redacted.swap_remove(position)).is_none()
+        });
         outcome.baselined = before - outcome.diagnostics.len();
         let servers = servers(outcome);
         let stale =
-            waiting.into_values().flatten().filter(|(entry, _)| entry.was_checked(&servers, outcome, run));
+            plain.into_iter().chain(redacted).filter(|(entry, _)| entry.was_checked(&servers, outcome, run));
         let report = |(entry, span): &(Entry, Span)| {
             let message = format!(
                 "the baseline accepts {} for {}, which is no longer found",
@@ -142,6 +159,16 @@ impl Entry {
             fingerprint: diagnostic.fingerprint().as_str().into(),
             live: diagnostic.reading.catalog.origin == Origin::Live,
         }
+    }
+
+    fn names(&self) -> [&str; 3] {
+        [&self.server, &self.subject, &self.pointer]
+    }
+
+    fn may_be(&self, found: &Diagnostic) -> bool {
+        let names = [found.server(), found.subject().1, found.finding.pointer.as_str()];
+        self.rule == found.finding.rule.id
+            && self.names().into_iter().zip(names).all(|(stored, name)| may_stand_for(stored, name))
     }
 
     /// Whether this run would have found it again, were it still there.

@@ -10,7 +10,7 @@ use toolvet_core::{Diagnostic, IgnoreComment, Outcome, Reading};
 
 use super::Run;
 use crate::Inputs;
-use crate::config::{Ignore, Selector};
+use crate::config::{Ignore, IgnoreIndex, Selector};
 
 /// One rule named by one comment.
 struct Comment<'a> {
@@ -28,13 +28,14 @@ pub fn apply_ignores(outcome: &mut Outcome, run: &Run<'_>) -> Vec<Diagnostic> {
     if comments.is_empty() && entries.is_empty() {
         return Vec::new();
     }
-    let mut used = vec![false; entries.len()];
+    let (index, mut used) = (IgnoreIndex::of(entries), vec![false; entries.len()]);
     let before = outcome.diagnostics.len();
     outcome.diagnostics.retain(|diagnostic| {
         let mut is_ignored = false;
-        for (entry, used) in entries.iter().zip(&mut used) {
+        for position in index.candidates(diagnostic) {
+            let entry = &entries[position];
             if entry.expired.is_none() && entry.matches(diagnostic, &run.config.root) {
-                (*used, is_ignored) = (true, true);
+                (used[position], is_ignored) = (true, true);
             }
         }
         let nearby =

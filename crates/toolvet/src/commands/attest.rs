@@ -10,7 +10,8 @@ use toolvet_report::Format;
 
 use crate::Verdict;
 use crate::failure::{Failure, Result};
-use crate::output::{OutputArgs, say, write_to};
+use crate::log_guard::Syntax;
+use crate::output::{OutputArgs, say, write_as, write_to};
 use crate::project::{InputArgs, RuleArgs};
 use crate::server::ServerArgs;
 
@@ -56,7 +57,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         describe(&outcome, &config, &report),
     );
     if let Some(path) = &args.report {
-        write_to(Some(path), |out| out.write_all(&report))?;
+        write_as(Syntax::Verbatim, Some(path), |out| out.write_all(&report))?;
     }
     write_to(args.output.as_deref(), |out| {
         writeln!(out, "{}", serde_json::to_string_pretty(&Envelope::sign(&statement, &key)?)?)
@@ -102,10 +103,12 @@ fn describe(outcome: &Outcome, config: &Config, report: &[u8]) -> Run {
 }
 
 pub fn read_key<T>(path: &Path, parse: fn(&str) -> std::result::Result<T, KeyError>) -> Result<T> {
-    let read = std::fs::read_to_string(path).map_err(|cause| cause.to_string());
-    read.and_then(|text| parse(&text).map_err(|cause| cause.to_string())).map_err(|cause| {
-        Failure::new(format!("cannot read the key `{}`: {cause}", path.display()))
-            .help("`toolvet attest --generate-key --key FILE` makes a pair")
+    let read = toolvet_project::read_text(path).map_err(|error| error.message);
+    let parse = |text: &str| {
+        parse(text).map_err(|cause| format!("cannot read the key `{}`: {cause}", path.display()))
+    };
+    read.and_then(|file| parse(file.text())).map_err(|message| {
+        Failure::new(message).help("`toolvet attest --generate-key --key FILE` makes a pair")
     })
 }
 

@@ -5,7 +5,8 @@ use toolvet_project::{Config, FileChange, Inputs, Safety};
 
 use crate::Verdict;
 use crate::failure::{Failure, Result};
-use crate::output::{OutputArgs, write_to};
+use crate::log_guard::Syntax;
+use crate::output::{OutputArgs, write_as};
 use crate::project::{InputArgs, RuleArgs};
 use crate::runtime;
 use crate::server::ServerArgs;
@@ -95,10 +96,16 @@ impl Args {
 
     fn print_diff(&self, changes: &[FileChange], config: &Config) -> Result<()> {
         let options = self.output.options(config);
-        write_to(self.output.output.as_deref(), |out| {
-            changes.iter().try_for_each(|change| {
-                toolvet_report::write_diff(&change.before, &change.after, &options, out)
-            })
-        })
+        // A patch has no escapes, so it is changed only where it would be obeyed.
+        let is_in_log = ["GITHUB_ACTIONS", "TF_BUILD"].iter().any(|name| std::env::var_os(name).is_some());
+        write_as(
+            if is_in_log { Syntax::Text } else { Syntax::Verbatim },
+            self.output.output.as_deref(),
+            |out| {
+                changes.iter().try_for_each(|change| {
+                    toolvet_report::write_diff(&change.before, &change.after, &options, out)
+                })
+            },
+        )
     }
 }

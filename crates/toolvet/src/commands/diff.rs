@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use toolvet_core::compare::{self, Impact};
+use toolvet_core::masking::masked_catalog;
 use toolvet_core::text::printable;
 use toolvet_core::{Reading, Revision};
 use toolvet_project::Read;
@@ -11,7 +12,7 @@ use toolvet_report::{Format, Style, changes};
 use super::export::require_parsed;
 use crate::Verdict;
 use crate::failure::{Failure, Result};
-use crate::output::{format, say, style_of, write_to};
+use crate::output::{format, say, style_of, syntax_of, write_as};
 use crate::project::InputArgs;
 use crate::server::ServerArgs;
 
@@ -63,12 +64,17 @@ pub fn run(args: &Args) -> Result<Verdict> {
     if args.reverse {
         versions.reverse();
     }
-    let [old, new] = versions
+    // An export is masked, so it must equal the server that it was made from.
+    let masked = versions
         .each_ref()
-        .map(|readings| readings.iter().map(|reading| &reading.catalog).collect::<Vec<_>>());
+        .map(|readings| readings.iter().map(|reading| masked_catalog(&reading.catalog)).collect::<Vec<_>>());
+    let [old, new] =
+        masked.each_ref().map(|catalogs| catalogs.iter().map(|catalog| &**catalog).collect::<Vec<_>>());
     let changes = compare::changes(&old, &new);
     let style = if args.output.is_some() { Style::Plain } else { style_of(&io::stdout()) };
-    write_to(args.output.as_deref(), |out| changes::write(args.format, &changes, style, out))?;
+    write_as(syntax_of(args.format), args.output.as_deref(), |out| {
+        changes::write(args.format, &changes, style, out)
+    })?;
     Ok(if changes.iter().any(|change| change.impact == Impact::Breaking) {
         Verdict::Failed
     } else {

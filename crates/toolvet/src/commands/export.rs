@@ -1,13 +1,14 @@
-use std::io::Write;
 use std::path::PathBuf;
 
+use toolvet_core::masking::masked_catalog;
 use toolvet_core::text::printable;
 use toolvet_core::{FactKind, Reading};
 use toolvet_project::Read;
 
 use crate::Verdict;
 use crate::failure::Result;
-use crate::output::write_to;
+use crate::log_guard::Syntax;
+use crate::output::{say, write_as};
 use crate::project::InputArgs;
 use crate::server::ServerArgs;
 
@@ -31,10 +32,11 @@ pub fn run(args: &Args) -> Result<Verdict> {
     readings.iter().try_for_each(|reading| require_parsed(reading))?;
     args.input.require_definitions(&readings, &notices)?;
     for notice in &notices {
-        let _ = writeln!(std::io::stderr(), "note: {}", printable(notice));
+        say(&format!("note: {}", printable(notice)));
     }
-    let list = toolvet_core::export::list(readings.iter().map(|reading| &reading.catalog));
-    write_to(args.output.as_deref(), |out| writeln!(out, "{list:#}"))?;
+    let catalogs: Vec<_> = readings.iter().map(|reading| masked_catalog(&reading.catalog)).collect();
+    let list = toolvet_core::export::list(catalogs.iter().map(|catalog| &**catalog));
+    write_as(Syntax::Json, args.output.as_deref(), |out| writeln!(out, "{list:#}"))?;
     Ok(Verdict::Passed)
 }
 

@@ -11,7 +11,8 @@ use toolvet_report::Format;
 
 use super::check;
 use crate::failure::{Failure, Result};
-use crate::output::write_to;
+use crate::log_guard::Syntax;
+use crate::output::write_as;
 use crate::progress::ProgressLine;
 use crate::server::ServerArgs;
 use crate::watch::WatchArgs;
@@ -222,36 +223,40 @@ fn untested(mut subjects: Vec<&Coverage>) -> Failure {
 
 fn print_plan(plan: &[Planned], args: &Args) -> Result<()> {
     let output = &args.check.output;
-    write_to(output.output.as_deref(), |out| {
-        if output.format == Format::Json {
-            let entry = |Planned { subject, first_call }: &Planned| {
-                let (arguments, reason) = (first_call.as_ref().ok(), first_call.as_ref().err());
-                json!({ "kind": subject.kind, "name": subject.name, "call": first_call.is_ok(), "arguments": arguments, "reason": reason })
-            };
-            return writeln!(
-                out,
-                "{:#}",
-                json!({ "version": 1, "plan": plan.iter().map(entry).collect::<Vec<_>>() })
-            );
-        }
-        for Planned { subject, first_call } in plan {
-            let (verb, rest) = match first_call {
-                Ok(arguments) => ("call", format!(" {}", shorten(&arguments.to_string(), 200))),
-                Err(reason) => ("skip", format!(": {reason}")),
-            };
+    write_as(
+        if output.format == Format::Json { Syntax::Json } else { Syntax::Text },
+        output.output.as_deref(),
+        |out| {
+            if output.format == Format::Json {
+                let entry = |Planned { subject, first_call }: &Planned| {
+                    let (arguments, reason) = (first_call.as_ref().ok(), first_call.as_ref().err());
+                    json!({ "kind": subject.kind, "name": subject.name, "call": first_call.is_ok(), "arguments": arguments, "reason": reason })
+                };
+                return writeln!(
+                    out,
+                    "{:#}",
+                    json!({ "version": 1, "plan": plan.iter().map(entry).collect::<Vec<_>>() })
+                );
+            }
+            for Planned { subject, first_call } in plan {
+                let (verb, rest) = match first_call {
+                    Ok(arguments) => ("call", format!(" {}", shorten(&arguments.to_string(), 200))),
+                    Err(reason) => ("skip", format!(": {reason}")),
+                };
+                writeln!(
+                    out,
+                    "{verb}  {} {}{}",
+                    subject.kind.as_str(),
+                    printable(&subject.name),
+                    printable(&rest)
+                )?;
+            }
             writeln!(
                 out,
-                "{verb}  {} {}{}",
-                subject.kind.as_str(),
-                printable(&subject.name),
-                printable(&rest)
-            )?;
-        }
-        writeln!(
-            out,
-            "\nNothing was called. Ids from earlier results take the place of made-up values in a real run."
-        )
-    })
+                "\nNothing was called. Ids from earlier results take the place of made-up values in a real run."
+            )
+        },
+    )
 }
 
 fn argument(text: &str) -> std::result::Result<(String, String), &'static str> {

@@ -11,6 +11,7 @@ system() {
 }
 
 cd "$GITHUB_ACTION_PATH"
-files=$(find Cargo.toml Cargo.lock crates lints -type f | LC_ALL=C sort | git hash-object --stdin-paths)
+# As arguments: Git takes paths on its input from the top of the repository, where a vendored action is not.
+files=$(find Cargo.toml Cargo.lock crates lints -type f -print0 | LC_ALL=C sort -z | xargs -0 git hash-object --)
 hash=$(git hash-object --stdin <<<"$files $(system)")
 echo "hash=$hash" >>"$GITHUB_OUTPUT"

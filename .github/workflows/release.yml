@@ -35,6 +35,11 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - name: Gather the dependencies' licences
+        run: cargo xtask dist notices --target "$TARGET"
+        env:
+          # The wheel is built in a container, whose C library is older than this machine's.
+          CARGO_TARGET_DIR: ${{ runner.temp }}/xtask
       - uses: PyO3/maturin-action@v1
         with:
           target: ${{ matrix.target }}
@@ -48,7 +53,7 @@ jobs:
       - name: Make the archive
         run: |
           mkdir "$TARGET" release
-          cp "$BINARY" LICENSE "$TARGET"
+          cp "$BINARY" LICENSE LICENSE-THIRD-PARTY "$TARGET"
           tar -czf "release/toolvet-$TARGET.tar.gz" "$TARGET"
           cp wheels/*.whl release
       - uses: actions/upload-artifact@v4

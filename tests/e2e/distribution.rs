@@ -141,6 +141,8 @@ fn the_cache_key_follows_the_source_and_the_system() {
     assert_eq!(hash("ubuntu24", "2.39"), before);
     assert_ne!(hash("ubuntu22", "2.39"), before);
     assert_ne!(hash("ubuntu24", "2.36"), before);
+    Run::of(Command::new("git").args(["init", "--quiet"]).current_dir(scratch.path())).exits(0);
+    assert_eq!(hash("ubuntu24", "2.39"), before, "vendored in a folder of a repository");
     scratch.write("source/lints/a.md", "changed");
     assert_ne!(hash("ubuntu24", "2.39"), before);
 }

@@ -1,4 +1,5 @@
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, realpathSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import * as path from "node:path";
 
@@ -47,7 +48,25 @@ function onPath(name: string): string[] {
 }
 
 function withSuffix(file: string): string[] {
-  return process.platform === "win32" && path.extname(file) === "" ? [`${file}.exe`] : [file];
+  const extension = path.extname(file).toLowerCase();
+  if (process.platform !== "win32" || !["", ".cmd"].includes(extension)) {
+    return [file];
+  }
+  return extension === "" ? [`${file}.exe`, ...behindNpmScript(`${file}.cmd`)] : behindNpmScript(file);
+}
+
+/** Only a shell can run the script that npm installs on Windows, so this finds the program that it would start. */
+function behindNpmScript(script: string): string[] {
+  // A global script is beside `node_modules`, and a project's is in `node_modules/.bin`.
+  const packages = isProgram(script) ? ["node_modules/toolvet", "../toolvet"] : [];
+  return packages.flatMap((folder): string[] => {
+    try {
+      const launcher = realpathSync(path.join(path.dirname(script), folder, "package.json"));
+      return [createRequire(launcher).resolve(`@toolvet/win32-${process.arch}/toolvet.exe`)];
+    } catch {
+      return [];
+    }
+  });
 }
 
 function isProgram(file: string): boolean {

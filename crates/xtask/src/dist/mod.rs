@@ -1,6 +1,7 @@
 //! Packages toolvet, and checks that each way to install it works.
 
 mod check;
+mod notices;
 mod npm;
 
 use std::path::PathBuf;
@@ -15,6 +16,11 @@ pub enum Task {
         /// A folder with TRIPLE/toolvet for every platform. Without it, only this machine's is built
         #[arg(long, value_name = "DIR")]
         binaries: Option<PathBuf>,
+    },
+    /// Write the dependencies' licence notices to LICENSE-THIRD-PARTY, which the packages then include
+    Notices {
+        #[arg(long, value_name = "TRIPLE")]
+        target: String,
     },
     /// Install toolvet outside the checkout and lint a file with it. The Git routes install HEAD
     Check {
@@ -37,6 +43,7 @@ pub fn run(task: &Task) -> Result<()> {
             tarballs.iter().for_each(|tarball| println!("{}", tarball.display()));
             Ok(())
         }
+        Task::Notices { target } => notices::write(target),
         Task::Check { routes, unoptimized } => {
             let routes = if routes.is_empty() { check::Route::value_variants() } else { routes };
             routes.iter().try_for_each(|route| check::run(*route, *unoptimized))

@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
+use super::notices;
 use crate::shell;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -70,13 +71,17 @@ fn pack_launcher() -> Result<PathBuf> {
     pack(manifest, Path::new("npm/bin/toolvet.js"), "bin/toolvet.js")
 }
 
-/// Packs `program` under `name`, with the licence. The version is the workspace's.
+/// Packs `program` under `name`, with the licence and any notices beside it. The version is the workspace's.
 fn pack(mut manifest: Value, program: &Path, name: &str) -> Result<PathBuf> {
     let (stage, out) = (tempfile::tempdir()?, shell::target_folder().join("dist/npm"));
     let staged = stage.path().join(name);
     fs::create_dir_all(staged.parent().unwrap_or(stage.path()))?;
     fs::copy(program, &staged).with_context(|| format!("cannot read {}", program.display()))?;
     fs::copy("LICENSE", stage.path().join("LICENSE"))?;
+    let notices = program.with_file_name(notices::FILE);
+    if notices.exists() {
+        fs::copy(notices, stage.path().join(notices::FILE))?;
+    }
     manifest["version"] = VERSION.into();
     fs::write(stage.path().join("package.json"), format!("{manifest:#}\n"))?;
     fs::create_dir_all(&out)?;

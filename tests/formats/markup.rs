@@ -10,7 +10,9 @@ fn a_test_case_fails_at_the_gate() {
     for (gate, failures) in [("error", 1), ("warning", 2), ("never", 1)] {
         let xml = report(&mixed(), &format!("--format junit --fail-on {gate}"));
         assert!(
-            xml.contains(&format!(r#"<testsuites name="toolvet" tests="3" failures="{failures}""#)),
+            xml.contains(&format!(
+                r#"<testsuites name="toolvet" tests="3" failures="{failures}" errors="0">"#
+            )),
             "{xml}"
         );
         assert_eq!(xml.matches("<failure ").count(), failures);

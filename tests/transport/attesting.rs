@@ -1,4 +1,5 @@
 use serde_json::Value;
+use toolvet_evidence::{Digest, Envelope, PublicKey};
 
 use crate::fixture::Fixture;
 use crate::support::Scratch;
@@ -29,6 +30,23 @@ fn the_server_its_saved_list_and_the_report_must_be_the_signed_ones() {
     }
     scratch.toolvet(&format!("{verify} changed-tools.json")).exits(1);
     scratch.toolvet(&format!("{verify} --report changed-report.json")).exits(1);
+}
+
+#[test]
+fn the_subjects_sha256_is_that_of_the_export_or_the_saved_list() {
+    let scratch = signed();
+    let matches_list = || {
+        let envelope: Envelope = serde_json::from_str(&scratch.read("signed.json")).unwrap();
+        let statement = envelope.verify(&PublicKey::from_pem(&scratch.read("key.pub")).unwrap()).ok();
+        let statement = serde_json::to_value(statement).unwrap();
+        statement["subject"][0]["digest"]["sha256"]
+            == Digest::of(scratch.read("tools.json").as_bytes()).sha256
+    };
+    scratch.run(Fixture::new("paged").arguments("export -o tools.json")).exits(0);
+    assert!(matches_list());
+    scratch.write("tools.json", scratch.read("tools.json").replace("  ", "\t"));
+    scratch.toolvet("attest --key key -o signed.json tools.json").exits(0);
+    assert!(matches_list());
 }
 
 #[test]

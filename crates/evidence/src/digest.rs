@@ -1,6 +1,6 @@
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use toolvet_core::{Catalog, export};
+use toolvet_core::{Catalog, Origin, Reading, export};
 
 pub fn sha256(bytes: &[u8]) -> String {
     hex(&Sha256::digest(bytes))
@@ -8,6 +8,13 @@ pub fn sha256(bytes: &[u8]) -> String {
 
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Of the saved list that the catalog was read from, or else of what `toolvet export` prints for it.
+pub fn artifact_digest(reading: &Reading) -> String {
+    let file = reading.path.as_ref().filter(|_| reading.catalog.origin == Origin::Saved);
+    let exported = || format!("{:#}\n", export::list(std::iter::once(&reading.catalog))).into_bytes();
+    sha256(&file.and_then(|file| std::fs::read(file).ok()).unwrap_or_else(exported))
 }
 
 /// Of the catalog as `export` prints it, made compact, with keys and definitions sorted: the same
@@ -26,7 +33,6 @@ pub fn catalog_digest(catalog: &Catalog) -> String {
 #[cfg(test)]
 mod tests {
     use serde_json::json;
-    use toolvet_core::Origin;
 
     use super::*;
 

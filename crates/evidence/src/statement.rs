@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use toolvet_core::Catalog;
+use toolvet_core::{Catalog, Reading};
 
-use crate::digest::{catalog_digest, sha256};
+use crate::digest::{artifact_digest, catalog_digest, sha256};
 
 const STATEMENT_TYPE: &str = "https://in-toto.io/Statement/v1";
 const PREDICATE_TYPE: &str = "urn:toolvet:attestation:run:v1";
@@ -22,7 +22,15 @@ pub struct Statement {
 #[derive(Serialize, Deserialize)]
 pub struct Subject {
     pub name: String,
-    pub digest: Digest,
+    pub digest: SubjectDigest,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SubjectDigest {
+    sha256: String,
+    /// The same in any order and layout. A statement without it has that digest as its `sha256`.
+    toolvet_catalog: Option<String>,
 }
 
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
@@ -47,8 +55,8 @@ pub struct Run {
 }
 
 impl Statement {
-    pub fn new<'a>(catalogs: impl Iterator<Item = &'a Catalog>, predicate: Run) -> Self {
-        let subject = catalogs.map(Subject::of).collect();
+    pub fn new<'a>(readings: impl Iterator<Item = &'a Reading>, predicate: Run) -> Self {
+        let subject = readings.map(Subject::of).collect();
         Self { kind: STATEMENT_TYPE.into(), subject, predicate_type: PREDICATE_TYPE.into(), predicate }
     }
 
@@ -57,14 +65,16 @@ impl Statement {
     }
 
     pub fn covers(&self, catalog: &Catalog) -> bool {
-        let digest = Subject::of(catalog).digest;
-        self.subject.iter().any(|subject| subject.digest == digest)
+        let wanted = catalog_digest(catalog);
+        let mut digests = self.subject.iter().map(|subject| &subject.digest);
+        digests.any(|digest| *digest.toolvet_catalog.as_ref().unwrap_or(&digest.sha256) == wanted)
     }
 }
 
 impl Subject {
-    fn of(catalog: &Catalog) -> Self {
-        Self { name: catalog.name.clone(), digest: Digest { sha256: catalog_digest(catalog) } }
+    fn of(reading: &Reading) -> Self {
+        let (sha256, toolvet_catalog) = (artifact_digest(reading), Some(catalog_digest(&reading.catalog)));
+        Self { name: reading.catalog.name.clone(), digest: SubjectDigest { sha256, toolvet_catalog } }
     }
 }
 

@@ -20,14 +20,15 @@ pub fn write(outcome: &Outcome, options: &Options, out: &mut dyn Write) -> io::R
         return crate::checklist::junit::write(checklist, outcome, options, out);
     }
     let entries = servers.iter().flat_map(|server| &server.entries);
-    writeln!(out, r#"<testsuites name="toolvet" {}>"#, totals(entries, options))?;
+    writeln!(out, r#"<testsuites name="toolvet" {}>"#, totals(entries, options).0)?;
     servers.iter().try_for_each(|server| write_suite(server, options, out))?;
     writeln!(out, "</testsuites>")
 }
 
 fn write_suite(server: &Server, options: &Options, out: &mut dyn Write) -> io::Result<()> {
     let suite = escaped(&server.reading.catalog.name);
-    writeln!(out, r#"  <testsuite name="{suite}" {}>"#, totals(server.entries.iter(), options))?;
+    let (totals, skipped) = totals(server.entries.iter(), options);
+    writeln!(out, r#"  <testsuite name="{suite}" {totals} skipped="{skipped}">"#)?;
     let mut seen = FxHashMap::<_, usize>::default();
     for entry in &server.entries {
         // Viewers keep only one of the cases that share a name.
@@ -67,7 +68,8 @@ fn write_result(entry: &Entry, options: &Options, out: &mut dyn Write) -> io::Re
     writeln!(out, "      <system-out>{}</system-out>", escaped_lines(&details(lesser, options)))
 }
 
-fn totals<'a>(entries: impl Iterator<Item = &'a Entry<'a>>, options: &Options) -> String {
+/// The attributes that both levels take, and the number skipped: Jenkins' schema has that only on a suite.
+fn totals<'a>(entries: impl Iterator<Item = &'a Entry<'a>>, options: &Options) -> (String, usize) {
     let (mut tests, mut failures, mut skipped) = (0, 0, 0);
     for entry in entries {
         let fails = !split(entry, options).0.is_empty();
@@ -75,7 +77,7 @@ fn totals<'a>(entries: impl Iterator<Item = &'a Entry<'a>>, options: &Options) -
         failures += usize::from(fails);
         skipped += usize::from(!fails && unchecked(entry).is_some());
     }
-    format!(r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}""#)
+    (format!(r#"tests="{tests}" failures="{failures}" errors="0""#), skipped)
 }
 
 /// The findings that fail the case, and the rest. Who sets `--fail-on never` leaves the gate to the

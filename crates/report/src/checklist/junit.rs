@@ -16,10 +16,9 @@ pub fn write(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let (failures, skipped) = (checklist.count(ItemStatus::Fail), checklist.count(ItemStatus::NotChecked));
-    let totals =
-        format!(r#"tests="{}" failures="{failures}" errors="0" skipped="{skipped}""#, checklist.items.len());
+    let totals = format!(r#"tests="{}" failures="{failures}" errors="0""#, checklist.items.len());
     writeln!(out, r#"<testsuites name="toolvet" {totals}>"#)?;
-    writeln!(out, r#"  <testsuite name="checklist" {totals}>"#)?;
+    writeln!(out, r#"  <testsuite name="checklist" {totals} skipped="{skipped}">"#)?;
     for item in &checklist.items {
         let findings: Vec<_> =
             item.findings.iter().filter_map(|&index| outcome.diagnostics.get(index)).collect();

@@ -52,10 +52,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let mut report = Vec::new();
     toolvet_report::write(Format::Json, &outcome, &OutputArgs::default().options(&config), &mut report)
         .map_err(|cause| Failure::new(format!("cannot write the report: {cause}")))?;
-    let statement = Statement::new(
-        outcome.readings.iter().map(|reading| &reading.catalog),
-        describe(&outcome, &config, &report),
-    );
+    let statement =
+        Statement::new(outcome.readings.iter().map(AsRef::as_ref), describe(&outcome, &config, &report));
     if let Some(path) = &args.report {
         write_as(Syntax::Verbatim, Some(path), |out| out.write_all(&report))?;
     }

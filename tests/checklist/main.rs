@@ -41,10 +41,11 @@ fn registry_entry() -> Value {
         "name": "io.github.ann/harbour",
         "description": "Tides for agents",
         "version": "1.2.0",
-        "repository": { "url": "https://example.com/harbour", "source": "github" },
+        "repository": { "url": "https://github.com/ann/harbour", "source": "github" },
         "packages": [
             { "registryType": "npm", "identifier": "@ann/harbour", "version": "1.2.0", "transport": { "type": "stdio" } },
         ],
+        "$schema": "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json",
     })
 }
 

@@ -1,6 +1,7 @@
 mod broken_entry_point;
 mod invalid_registry_entry;
 mod missing_package_metadata;
+mod registry;
 mod unreadable_manifest;
 mod version_mismatch;
 

@@ -128,6 +128,12 @@ impl Subject {
             .unwrap_or_default()
     }
 
+    /// False for a tool that only an MCP App may call.
+    pub fn is_for_model(&self) -> bool {
+        let audience = self.definition.pointer("/_meta/ui/visibility").and_then(Json::as_array);
+        audience.is_none_or(|audience| audience.iter().any(|who| who.as_str() == Some("model")))
+    }
+
     /// The size of what a model is sent of it with every request.
     pub fn estimated_tokens(&self) -> usize {
         fn bytes(json: &Json) -> usize {

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::engine::{Context, Report};
 use crate::transcript::Exchange;
-use crate::{Definition, FactKind, Level, Transcript};
+use crate::{Catalog, Definition, FactKind, Finding, Level, Transcript};
 
 pub struct Rule {
     pub id: &'static str,
@@ -25,6 +25,8 @@ pub enum Check {
     Subject(fn(&Definition<'_>, &Context<'_>, &mut Report<'_>)),
     /// Sees the catalog once, to compare its subjects.
     Catalog(fn(&Context<'_>, &mut Report<'_>)),
+    /// Sees the tools of several servers as one catalog, with the name of each one's server.
+    Together(fn(&Catalog, &[&str]) -> Vec<Finding>),
     /// Reports the readers' facts of one kind.
     Facts(FactKind),
     /// Sees each exchange, with the subject it was about.

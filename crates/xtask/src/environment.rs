@@ -10,6 +10,9 @@ use crate::shell::{self, run};
 
 type Installer = fn(folder: &Path, manifest: &str) -> Result<()>;
 
+const NPM_INSTALL: [&str; 5] =
+    ["install", "--no-audit", "--no-fund", "--no-package-lock", "--loglevel=error"];
+const PIP_INSTALL: [&str; 5] = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"];
 const INSTALLERS: [(&str, Installer); 3] =
     [("conda.txt", conda), ("package.json", npm), ("requirements.txt", pip)];
 
@@ -46,15 +49,31 @@ pub fn install(source: &Path) -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// Moves an installed environment to the newest versions. The next `install` puts the pinned ones back.
+pub fn upgrade(folder: &Path) -> Result<()> {
+    let read = |name: &str| -> Result<String> {
+        fs::remove_file(folder.join(format!(".installed-{name}")))?;
+        Ok(fs::read_to_string(folder.join(name))?)
+    };
+    let manifest: serde_json::Value = serde_json::from_str(&read("package.json")?)?;
+    let packages = manifest["dependencies"].as_object().into_iter().flatten();
+    let newest = packages.map(|(name, _)| format!("{name}@latest"));
+    run(Command::new("npm").args(NPM_INSTALL).args(newest).current_dir(folder))?;
+    let requirements = read("requirements.txt")?;
+    let names = requirements.lines().filter_map(|line| line.split("==").next());
+    run(Command::new(folder.join("venv/bin/python")).args(PIP_INSTALL).arg("--upgrade").args(names))
+}
+
 fn npm(folder: &Path, _manifest: &str) -> Result<()> {
-    let flags = ["install", "--no-audit", "--no-fund", "--no-package-lock", "--loglevel=error"];
-    run(Command::new("npm").args(flags).current_dir(folder))
+    run(Command::new("npm").args(NPM_INSTALL).current_dir(folder))
 }
 
 fn pip(folder: &Path, _manifest: &str) -> Result<()> {
     run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(folder.join("venv")))?;
-    let flags = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", "requirements.txt"];
-    run(Command::new(folder.join("venv/bin/python")).args(flags).current_dir(folder))
+    run(Command::new(folder.join("venv/bin/python"))
+        .args(PIP_INSTALL)
+        .args(["-r", "requirements.txt"])
+        .current_dir(folder))
 }
 
 fn conda(folder: &Path, manifest: &str) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod bench;
 mod bench_lsp;
+mod clients;
 mod dist;
 mod e2e;
 mod ecosystem;
@@ -23,6 +24,8 @@ enum Task {
     E2e(e2e::Args),
     /// Print the tools and findings that a change gains and loses on real projects
     Ecosystem(ecosystem::Args),
+    /// Show real clients each form of tool, and compare what they do with the client targets
+    Clients(clients::Args),
     /// Measure speed, memory and hostile inputs against their goals
     Bench(bench::Args),
     /// Measure the language server's latency and memory against their goals
@@ -49,6 +52,7 @@ fn run(task: Task) -> anyhow::Result<()> {
         Task::Dist(task) => dist::run(&task),
         Task::E2e(args) => e2e::run(&args),
         Task::Ecosystem(args) => ecosystem::run(&args),
+        Task::Clients(args) => clients::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::BenchLsp(args) => bench_lsp::run(&args),
         Task::Vscode(args) => vscode::run(&args),

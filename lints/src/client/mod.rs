@@ -3,6 +3,7 @@
 
 mod client_degrades;
 mod client_rejects;
+mod keywords;
 mod members;
 mod node;
 mod reconcile;

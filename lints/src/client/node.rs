@@ -7,6 +7,7 @@ use toolvet_core::validate::Dialect;
 use toolvet_core::{Json, Part};
 
 use super::Hit;
+use super::keywords::uncompilable_key;
 use super::members::EnumFault;
 use super::syntax::Syntax;
 use super::tool::{stray_symbol, too_long};
@@ -14,11 +15,15 @@ use crate::pattern::Site;
 use crate::schema::edits::{add_empty, close_object, spell_out_boolean};
 use crate::schema::is_untyped;
 
-const MOVE_TO_PROSE: &str = "remove it, state the rule in the description, and check it in the server";
+/// From these, a client can work out a missing type.
+const HINT_AT_TYPE: Keywords = {
+    use Keyword::*;
+    Keywords::of(&[Properties, Required, AdditionalProperties, Items, PrefixItems, Format, Minimum, Maximum])
+};
 
 #[derive(Deserialize)]
 #[serde(try_from = "Vec<String>")]
-pub(super) struct AnyKeyword(Vec<Keyword>);
+pub(super) struct AnyKeyword(pub Vec<Keyword>);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -26,7 +31,11 @@ pub(super) enum NodeCondition {
     RootHas(AnyKeyword),
     RootWithoutProperties,
     RootNotObject,
+    /// The root says that it takes keys beside its `properties`.
+    ExtraParameters,
     OtherDialect,
+    DraftFour,
+    DialectNotUrl,
     ParameterName {
         symbols: String,
         max: usize,
@@ -35,8 +44,17 @@ pub(super) enum NodeCondition {
     BooleanParameter,
     BooleanProperty,
     Untyped,
+    /// As `Untyped`, but an `enum` will do.
+    Shapeless,
+    /// Has a description, and nothing that shows its type.
+    DescribedOnly,
+    /// An `enum` or `const` of other than strings, with no `type`.
+    UntypedLiteral,
+    Nullable,
     Optional,
     Has(AnyKeyword),
+    /// Has one of these, with a value that its description does not repeat.
+    Unstated(AnyKeyword),
     Above {
         keywords: AnyKeyword,
         max: usize,
@@ -53,13 +71,17 @@ pub(super) enum NodeCondition {
     OpenObject,
     EmptyProperties,
     ArrayWithoutItems,
+    /// The same, where `array` is in a list of types.
+    NullableArrayWithoutItems,
+    /// A list under `items`.
+    OlderTuple,
     /// A list under `items`, or a boolean exclusive bound.
     OlderForm,
     /// `items` beside `prefixItems`, which draft-07 applies to every element.
     ConstrainedTuple,
     /// Several schemas under `allOf`, of which one is itself a reference or a composition.
     CompoundAllOf,
-    /// Draft-04's `id`, or OpenAPI's `nullable` without a `type`. Ajv throws on both.
+    /// Draft-04's `id`, or OpenAPI's `nullable` without a `type` or against it. Ajv throws on these.
     UncompilableKey,
     Enum(EnumFault),
     Pattern(Syntax),
@@ -74,7 +96,7 @@ impl TryFrom<Vec<String>> for AnyKeyword {
 }
 
 impl AnyKeyword {
-    fn on(&self, node: Node<'_>) -> Option<Keyword> {
+    pub fn on(&self, node: Node<'_>) -> Option<Keyword> {
         self.0.iter().copied().find(|keyword| node.has(*keyword))
     }
 }
@@ -103,35 +125,13 @@ fn stands_alone(node: Node<'_>) -> bool {
     }
 }
 
-fn uncompilable_key(node: Node<'_>) -> Option<Hit> {
-    let (key, fault, help) = if node.json().get("id").is_some() {
-        (
-            "id",
-            "has the draft-04 keyword `id`",
-            "remove it; a property of that name belongs under `properties`",
-        )
-    } else if node.json().get("nullable").is_some() && !node.has(Keyword::Type) && node.json().is_certain() {
-        ("nullable", "has `nullable` without a `type`", "remove it, and allow null with a branch of `anyOf`")
-    } else {
-        return None;
-    };
-    // A definition is compiled only when something refers to it.
-    let is_unused = |holder: Node<'_>| {
-        matches!(holder.step(), Step::Named(Keyword::Defs | Keyword::Definitions, name)
-            if !node.schema().nodes_with(Keyword::Ref).any(|(_, target)| target.as_str().is_some_and(|target| target.contains(name))))
-    };
-    (!std::iter::once(node).chain(node.ancestors()).any(is_unused)).then(|| {
-        Hit::new(node.pointer().key(key), "uncompilable", format!("{} {fault}", code(node.name())), help)
-            .on(Part::Key)
-    })
-}
-
 impl NodeCondition {
     /// How many leading nodes of a schema it can hold for, so that most schemas cost one test.
     pub fn reach(&self, root: Node<'_>) -> usize {
         let needs = |keyword| if root.schema().keywords.contains(keyword) { usize::MAX } else { 0 };
         match self {
-            Self::RootHas(_) | Self::RootWithoutProperties | Self::RootNotObject | Self::OtherDialect => 1,
+            Self::RootHas(_) | Self::RootWithoutProperties | Self::RootNotObject | Self::ExtraParameters => 1,
+            Self::OtherDialect | Self::DraftFour | Self::DialectNotUrl => needs(Keyword::Schema).min(1),
             Self::ConstrainedTuple => needs(Keyword::PrefixItems),
             Self::CompoundAllOf => needs(Keyword::AllOf),
             Self::Enum(_) => needs(Keyword::Enum),
@@ -139,7 +139,10 @@ impl NodeCondition {
             Self::OlderForm => {
                 needs(Keyword::Items) | needs(Keyword::ExclusiveMinimum) | needs(Keyword::ExclusiveMaximum)
             }
-            Self::Has(keywords) | Self::Above { keywords, .. } | Self::Beside { keywords, .. } => {
+            Self::Has(keywords)
+            | Self::Unstated(keywords)
+            | Self::Above { keywords, .. }
+            | Self::Beside { keywords, .. } => {
                 keywords.0.iter().map(|keyword| needs(*keyword)).max().unwrap_or(0)
             }
             _ => usize::MAX,
@@ -151,7 +154,11 @@ impl NodeCondition {
     pub fn in_node(&self, node: Node<'_>) -> Option<Hit> {
         match self {
             Self::BooleanParameter | Self::BooleanProperty if !node.keywords().is_empty() => None,
-            Self::ArrayWithoutItems if !node.types().contains(Type::Array) => None,
+            Self::ArrayWithoutItems | Self::NullableArrayWithoutItems
+                if !node.types().contains(Type::Array) =>
+            {
+                None
+            }
             Self::UncompilableKey if !node.has_foreign_keys() => None,
             Self::UncompilableKey => uncompilable_key(node),
             Self::Pattern(syntax) => syntax.in_pattern(&Site::of(node)?),
@@ -159,15 +166,23 @@ impl NodeCondition {
             Self::DescriptionLongerThan(limit) => {
                 too_long(node.json(), "description", *limit, || node.pointer())
             }
-            Self::RootHas(_) | Self::RootWithoutProperties | Self::RootNotObject | Self::OtherDialect => {
-                self.in_root(node)
-            }
+            Self::RootHas(_)
+            | Self::RootWithoutProperties
+            | Self::RootNotObject
+            | Self::OtherDialect
+            | Self::DraftFour
+            | Self::DialectNotUrl
+            | Self::ExtraParameters => self.in_root(node),
             Self::ParameterName { .. }
             | Self::ParameterNamed(_)
             | Self::BooleanParameter
             | Self::BooleanProperty
             | Self::Optional => self.in_property(node, node.property_name()?),
             Self::Untyped
+            | Self::Shapeless
+            | Self::DescribedOnly
+            | Self::NullableArrayWithoutItems
+            | Self::OlderTuple
             | Self::OpenObject
             | Self::EmptyProperties
             | Self::ArrayWithoutItems
@@ -203,6 +218,17 @@ impl NodeCondition {
                     "does not have type `object`",
                     "wrap the result in an object",
                 ))
+            }
+            Self::ExtraParameters if root.get(Keyword::AdditionalProperties)?.as_bool() != Some(false) => {
+                let help = "take the free-form keys in a parameter of type `object`";
+                Some(at(root, Keyword::AdditionalProperties, "extra", "allows undeclared parameters", help))
+            }
+            Self::DraftFour if Dialect::declared(root.json()) == Some(Dialect::Draft4) => {
+                Some(at(root, Keyword::Schema, "unknown-dialect", "declares draft-04", "move to 2020-12"))
+            }
+            Self::DialectNotUrl if !root.get_str(Keyword::Schema)?.contains(':') => {
+                let fault = "has a `$schema` that is not a URL";
+                Some(at(root, Keyword::Schema, "unknown-dialect", fault, "leave `$schema` out"))
             }
             Self::OtherDialect => {
                 Dialect::declared(root.json()).filter(|dialect| *dialect != Dialect::V2020).map(|dialect| {
@@ -266,8 +292,14 @@ impl NodeCondition {
     fn in_shape(&self, node: Node<'_>) -> Option<Hit> {
         let flag = |keyword| node.get(keyword).and_then(Json::as_bool);
         match self {
-            Self::Untyped if stands_alone(node) => {
-                let is_bare_enum = node.has(Keyword::Enum) && !node.has(Keyword::Type);
+            Self::DescribedOnly
+                if !node.has(Keyword::Description) || node.keywords().intersects(HINT_AT_TYPE) =>
+            {
+                None
+            }
+            Self::Untyped | Self::Shapeless | Self::DescribedOnly if stands_alone(node) => {
+                let is_bare_enum =
+                    matches!(self, Self::Untyped) && node.has(Keyword::Enum) && !node.has(Keyword::Type);
                 (is_untyped(node) || is_bare_enum)
                     .then(|| at(node, None, "untyped", "has a schema with no `type`", "add a `type`"))
             }
@@ -288,12 +320,17 @@ impl NodeCondition {
                     "declare at least one property",
                 ))
             }
-            Self::ArrayWithoutItems if node.get_str(Keyword::Type).is_some() => {
+            Self::ArrayWithoutItems | Self::NullableArrayWithoutItems => {
+                let cause = match (self, node.get_str(Keyword::Type)) {
+                    (Self::ArrayWithoutItems, Some(_)) => "no-items",
+                    (Self::NullableArrayWithoutItems, None) => "nullable-no-items",
+                    _ => return None,
+                };
                 let hit = || {
                     at(
                         node,
                         None,
-                        "no-items",
+                        cause,
                         "is an array with no `items` schema",
                         "add `items`; `{}` allows any element",
                     )
@@ -301,7 +338,9 @@ impl NodeCondition {
                 (!node.has(Keyword::Items) || flag(Keyword::Items) == Some(false))
                     .then(|| hit().fix(add_empty(node, Keyword::Items)))
             }
-            Self::OlderForm if node.get(Keyword::Items).is_some_and(|items| items.as_array().is_some()) => {
+            Self::OlderForm | Self::OlderTuple
+                if node.get(Keyword::Items).is_some_and(|items| items.as_array().is_some()) =>
+            {
                 let help = "use an array of one item type with `minItems` and `maxItems`, or an object";
                 Some(at(
                     node,
@@ -340,79 +379,6 @@ impl NodeCondition {
                         "limit the length with `maxItems` in place of `items`",
                     )
                 })
-            }
-            _ => None,
-        }
-    }
-
-    fn in_keywords(&self, node: Node<'_>) -> Option<Hit> {
-        let beside = |keyword: Keyword, other: Keyword| {
-            let fault = format!("has `{}` beside `{}`", keyword.as_str(), other.as_str());
-            at(node, keyword, "beside", &fault, "move the other keyword into the subschema, or remove it")
-                .on(Part::Key)
-        };
-        match self {
-            Self::Has(keywords) => keywords.on(node).map(|keyword| {
-                let help = match keyword {
-                    Keyword::Ref => "write the definition in place",
-                    Keyword::OneOf => "use `anyOf`",
-                    Keyword::Const => "use an `enum` of one value",
-                    _ => MOVE_TO_PROSE,
-                };
-                at(node, keyword, "keyword", &format!("uses `{}`", keyword.as_str()), help).on(Part::Key)
-            }),
-            Self::Above { keywords, max } => keywords.0.iter().find_map(|&keyword| {
-                let value = node.get_f64(keyword).filter(|value| *value > *max as f64)?;
-                Some(
-                    at(
-                        node,
-                        keyword,
-                        "keyword",
-                        &format!("has `{}` {value}", keyword.as_str()),
-                        MOVE_TO_PROSE,
-                    )
-                    .limit(*max),
-                )
-            }),
-            Self::Beside { keywords, others } => Some(beside(keywords.on(node)?, others.on(node)?)),
-            Self::RefBesideOtherThan(allowed) if node.has(Keyword::Ref) => {
-                let is_stray = |other: &Keyword| {
-                    node.has(*other) && *other != Keyword::Ref && !allowed.0.contains(other)
-                };
-                Keyword::ALL.iter().copied().find(is_stray).map(|other| beside(Keyword::Ref, other))
-            }
-            Self::CompoundAllOf => {
-                const COMPOUND: Keywords = Keywords::of(&[Keyword::Ref, Keyword::AnyOf, Keyword::AllOf]);
-                let mut parts = node.under(Keyword::AllOf);
-                let fault = "joins a `$ref` or a composition to another schema with `allOf`";
-                (node.under(Keyword::AllOf).nth(1).is_some()
-                    && parts.any(|part| part.keywords().intersects(COMPOUND)))
-                .then(|| {
-                    at(node, Keyword::AllOf, "keyword", fault, "merge them into one schema").on(Part::Key)
-                })
-            }
-            Self::TypeList => node.get(Keyword::Type)?.as_array().map(|_| {
-                at(
-                    node,
-                    Keyword::Type,
-                    "type-list",
-                    "has a list of types",
-                    "use one type; for null, leave the property out of `required`",
-                )
-            }),
-            Self::FormatOtherThan(known)
-                if node.types().is_empty() || node.types().contains(Type::String) =>
-            {
-                let format = node
-                    .get_str(Keyword::Format)
-                    .filter(|format| !known.iter().any(|known| known == format))?;
-                Some(at(
-                    node,
-                    Keyword::Format,
-                    "format",
-                    &format!("has the format {}", code(format)),
-                    MOVE_TO_PROSE,
-                ))
             }
             _ => None,
         }

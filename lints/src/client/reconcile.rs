@@ -7,17 +7,20 @@ use toolvet_core::validate::Dialect;
 use toolvet_core::{Catalog, Finding, Json, Level, Operation, Pointer, Rule};
 
 use super::node::NodeCondition;
-use super::scan::{Client, SEE, WHICH, consequences, sources};
+use super::scan::{Client, EVIDENCE, WHICH, consequences, sources};
 use super::target::{Condition, rows};
 use super::{client_degrades, client_rejects};
 
 /// A general rule, and the cause by which the client rules know the same fault.
-const TWINS: [(&str, &str); 15] = [
+const TWINS: [(&str, &str); 19] = [
     ("array-without-items", "no-items"),
+    ("array-without-items", "nullable-no-items"),
+    ("dialect-mismatch", "unknown-dialect"),
     ("invalid-definition", "boolean-schema"),
     ("invalid-definition", "root-type"),
     ("invalid-name", "length"),
     ("invalid-name", "name-symbol"),
+    ("invalid-pattern", "broken-pattern"),
     ("invalid-schema", "older-form"),
     ("misread-pattern", "not-unicode"),
     ("missing-tool-description", "empty-description"),
@@ -25,6 +28,7 @@ const TWINS: [(&str, &str); 15] = [
     ("open-input", "open"),
     ("too-many-tools", "tool-count"),
     ("unanchored-pattern", "unanchored"),
+    ("unknown-format", "format"),
     ("unsatisfiable-schema", "enum-outside-type"),
     ("untyped-property", "boolean-schema"),
     ("untyped-property", "untyped"),
@@ -33,7 +37,7 @@ const TWINS: [(&str, &str); 15] = [
 pub(crate) fn reconcile(findings: &mut Vec<Finding>, catalog: &Catalog, settings: &Settings) {
     merge_twins(findings, settings);
     for finding in findings {
-        if finding.level == Level::Error && finding.targets.is_empty() {
+        if finding.level == Level::Error && !is(finding, &client_rejects::RULE) {
             name_clients(finding, catalog, settings);
         }
         if finding
@@ -85,13 +89,16 @@ fn merge_twins(findings: &mut Vec<Finding>, settings: &Settings) {
     let mut is_dropped = vec![false; findings.len()];
     for (other, client) in twins(findings) {
         let Ok([kept, merged]) = findings.get_disjoint_mut([other, client]) else { continue };
-        if kept.rule.level < Level::Error && kept.rule.id != "array-without-items" {
+        let is_plain_array =
+            kept.rule.id == "array-without-items" && merged.key.as_deref() == Some("no-items");
+        if kept.rule.level < Level::Error && !is_plain_array {
+            merged.level = merged.level.max(kept.level.min(Level::Warning));
             merged.fix = merged.fix.take().or(kept.fix.take());
             is_dropped[other] = true;
         } else if !std::mem::replace(&mut is_dropped[client], true) {
             let consequences = merged.message.rsplit_once(WHICH).map_or("", |(_, consequences)| consequences);
             let sources =
-                merged.help.as_deref().and_then(|help| help.get(help.rfind(SEE)?..)).unwrap_or_default();
+                merged.help.as_deref().and_then(|help| help.get(help.rfind(EVIDENCE)?..)).unwrap_or_default();
             append(kept, consequences, sources, merged.targets.iter().copied());
             kept.level = kept
                 .level
@@ -110,29 +117,38 @@ fn append(
 ) {
     finding.message.extend([if finding.targets.is_empty() { "; this " } else { ", and " }, consequences]);
     finding.help = Some(match finding.help.as_deref() {
-        Some(help) if help.contains(SEE) => {
-            let others = sources.trim_start_matches(SEE).split(", ").filter(|source| !help.contains(source));
+        Some(help) if help.contains(EVIDENCE) => {
+            let others =
+                sources.trim_start_matches(EVIDENCE).split(", ").filter(|source| !help.contains(source));
             std::iter::once(help).chain(others).collect::<Vec<_>>().join(", ").into()
         }
         Some(help) if help.ends_with('?') => [help, sources.trim_start_matches(';')].concat().into(),
         help => [help.unwrap_or("correct it"), sources].concat().into(),
     });
-    finding.targets.extend(targets);
+    for target in targets {
+        if !finding.targets.contains(&target) {
+            finding.targets.push(target);
+        }
+    }
 }
 
 /// For the rows that name a general rule.
 fn name_clients(finding: &mut Finding, catalog: &Catalog, settings: &Settings) {
     let Some(side) = side_of(&finding.pointer) else { return };
     // What only draft-04 forbids is fine for a client that reads every schema in a newer dialect.
-    if catalog.definition(finding.subject).get(side.key()).map(Dialect::of) == Some(Dialect::Draft4) {
+    let definition = catalog.definition(finding.subject);
+    if definition.get(side.key()).map(Dialect::of) == Some(Dialect::Draft4) {
         return;
     }
     let naming = rows(settings).filter(|selected| {
         matches!(&selected.row.when, Condition::Error(rule) if rule == finding.rule.id)
             && selected.row.schema.cover(side)
+            && selected.row.reaches(definition, &finding.pointer)
             && selected.level().is_some()
+            && !finding.targets.contains(&selected.id)
     });
-    let clients: Vec<Client> = naming.map(|selected| Client { selected, limit: None }).collect();
+    let mut clients: Vec<Client> = naming.map(|selected| Client { selected, limit: None }).collect();
+    clients.dedup_by_key(|client| client.selected.id);
     if !clients.is_empty() {
         append(
             finding,

@@ -55,6 +55,11 @@ fn applying(kind: Level, settings: &Settings) -> Cow<'static, [Selected]> {
 }
 
 pub(super) fn find(row: &Row, definition: &Definition<'_>, found: &mut impl FnMut(Hit)) {
+    let found = &mut |hit: Hit| {
+        if row.reaches(definition.json, &hit.pointer) {
+            found(hit);
+        }
+    };
     let schemas = definition.schemas().filter(|schema| row.schema.cover(schema.side));
     match &row.when {
         Condition::Tool(condition) => condition.in_tool(definition.json).into_iter().for_each(found),
@@ -102,7 +107,7 @@ pub(super) fn consequences(clients: &[Client]) -> String {
     let mut clients: Vec<&Client> = clients.iter().collect();
     clients.sort_by_key(|client| client.selected.row.then);
     let name = |client: &&Client| {
-        let name = &client.selected.target.name;
+        let name = client.selected.name();
         client.limit.map_or_else(|| name.clone(), |limit| format!("{name} (limit {limit})"))
     };
     let groups = clients.chunk_by(|a, b| a.selected.row.then == b.selected.row.then);
@@ -112,14 +117,13 @@ pub(super) fn consequences(clients: &[Client]) -> String {
     clauses.collect::<Vec<_>>().join(", and ")
 }
 
-pub(super) const SEE: &str = "; see ";
+pub(super) const EVIDENCE: &str = "; evidence: ";
 
 /// The end of a help line.
 pub(super) fn sources(clients: &[Client]) -> String {
     let mut sources: Vec<String> = Vec::new();
-    for row in clients.iter().map(|client| client.selected.row) {
-        let source = format!("{} ({})", row.source, row.date);
+    for source in clients.iter().map(|client| client.selected.basis()) {
         sources.extend((!sources.contains(&source)).then_some(source));
     }
-    [SEE, &sources.join(", ")].concat()
+    [EVIDENCE, &sources.join(", ")].concat()
 }

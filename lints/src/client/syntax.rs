@@ -7,7 +7,8 @@ use toolvet_core::text::code;
 use toolvet_core::{Part, Safety};
 
 use super::Hit;
-use crate::pattern::{Site, anchor_fix, escape_fix};
+use super::node::at;
+use crate::pattern::{Site, anchor_fix, escape_fix, is_foreign};
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -20,12 +21,26 @@ pub(super) enum Syntax {
     BracketInClass,
     Unanchored,
     NotUnicode,
+    /// Invalid, and not for being in another flavour.
+    Broken,
 }
 
 impl Syntax {
     pub fn in_pattern(self, site: &Site<'_>) -> Option<Hit> {
         const IN_SERVER: &str =
             "say it without that syntax, or drop the pattern and check the value in the server";
+        if matches!(self, Self::Broken)
+            && matches!(*site.parsed, Pattern::Invalid(_))
+            && !is_foreign(site.text)
+        {
+            return Some(at(
+                site.node,
+                Keyword::Pattern,
+                "broken-pattern",
+                "has an invalid pattern",
+                "correct it",
+            ));
+        }
         let tree = site.parsed.tree()?;
         let term = |wanted: fn(&TermKind) -> bool| {
             tree.terms().find(|term| wanted(&term.kind)).map(|term| term.range.clone())
@@ -77,7 +92,7 @@ impl Syntax {
                     "escape only the characters that have a meaning in a pattern",
                 )
             }
-            Self::Unanchored | Self::NotUnicode => return None,
+            Self::Unanchored | Self::NotUnicode | Self::Broken => return None,
         };
         let cause = match self {
             Self::Unanchored => "unanchored",

@@ -40,12 +40,14 @@ fn worst() -> Value {
         "text": {"pattern": r"(?=a)(\d)\1\b\p{L}[[]", "format": "odd", "minLength": 1}, "legacy": {"pattern": r"\:"}, "bad": {"pattern": "("},
         "number": {"exclusiveMinimum": 0, "const": 1}, "empty": {"type": "object", "properties": {}, "additionalProperties": true},
         "map": {"propertyNames": {}, "minProperties": 1, "uniqueItems": true, "nullable": true, "allOf": [{"anyOf": [{}]}, {}]},
+        "some": {"type": ["array", "null"]}, "told": {"description": "a"}, "blob": {"contentEncoding": "base64", "unevaluatedItems": false},
         "deep": deep, "many": {"properties": many}, "long": {"enum": values},
     });
     let schema = json!({"$schema": "http://json-schema.org/draft-07/schema#", "oneOf": [{}], "allOf": [{}], "properties": properties});
     let mut tools = vec![
-        json!({"name": format!("1 {}", "a".repeat(200)), "description": "a".repeat(3000), "inputSchema": schema, "outputSchema": schema}),
-        json!({"name": "b", "description": "", "inputSchema": {"type": "object"}}),
+        json!({"name": format!("1 -{}", "a".repeat(200)), "description": "a".repeat(5000), "inputSchema": schema, "outputSchema": schema}),
+        json!({"name": "b", "description": "", "inputSchema": {"type": "object"}, "outputSchema": {"$schema": "http://json-schema.org/draft-04/schema#"}}),
+        json!({"name": "c", "inputSchema": {"$schema": "draft-07", "not": {"items": [{}]}, "additionalProperties": true}}),
     ];
     tools.extend((0..600).map(
         |index| json!({"name": format!("t{index}"), "inputSchema": {"type": "object", "properties": {}}}),
@@ -54,22 +56,23 @@ fn worst() -> Value {
 }
 
 #[test]
-fn every_row_has_a_source_and_can_fire() {
+fn every_row_is_tested_or_documented_and_can_fire() {
     let mut catalog = catalog(worst());
-    catalog.server.set("instructions", "a".repeat(3000));
-    let tools: Vec<_> = catalog.subjects.iter().take(2).map(toolvet_core::Definition::new).collect();
+    catalog.server.set("instructions", "a".repeat(5000));
+    let tools: Vec<_> = catalog.subjects.iter().take(3).map(toolvet_core::Definition::new).collect();
     for selected in
         rows(&Settings { rules: Vec::new(), targets: Some(target_names().map(String::from).collect()) })
     {
         let row = selected.row;
-        assert!(row.source.starts_with("https://") && row.date.len() == "2026-01".len());
+        let is_documented = row.source.starts_with("https://") && row.date.len() == "2026-01".len();
+        assert!(is_documented != (row.tested.is_some() && !row.forms.is_empty()), "{}", selected.id);
         let mut fired = match &row.when {
             Condition::Error(id) => crate::rule(id).is_some_and(|rule| rule.level == Level::Error),
             Condition::Tool(condition) => condition.in_server(&catalog).is_some(),
             _ => false,
         };
         tools.iter().for_each(|tool| scan::find(row, tool, &mut |_| fired = true));
-        assert!(fired, "{}: {}", selected.id, row.source);
+        assert!(fired, "{}: {}", selected.id, row.forms.first().unwrap_or(&row.source));
     }
 }
 
@@ -90,11 +93,48 @@ fn one_finding_names_every_client_and_source() {
     let found = only(None, json!({"name": "a.b", "inputSchema": {"type": "object", "properties": {}}}));
     assert_eq!(
         found.message,
-        "the name `a.b` has `.`, which fails the whole request in the Anthropic API, Claude Code and the OpenAI API, \
-         and changes the name in VS Code Copilot"
+        "the name `a.b` has `.`, which fails the whole request in the Anthropic API and the OpenAI API, \
+         and changes the name in Claude Code and VS Code Copilot"
     );
-    assert_eq!(found.targets, ["anthropic", "claude-code", "openai", "vscode"]);
-    assert!(found.help.unwrap().contains("see https://github.com/"));
+    assert_eq!(found.targets, ["anthropic", "openai", "claude-code", "vscode"]);
+    let help = found.help.unwrap();
+    assert!(help.contains("documented at https://github.com/") && help.contains("tested on Claude Code 2."));
+}
+
+#[test]
+fn a_client_inherits_only_what_it_sends_on() {
+    let dotted = json!({"name": "a.b", "inputSchema": {"type": "object"}});
+    let found = only(Some("codex"), dotted.clone());
+    assert_eq!((found.rule.id, &found.targets[..]), ("client-degrades", &["codex"][..]));
+    let both = Settings { targets: Some(vec!["codex".into(), "azure-openai".into()]), ..settings(None) };
+    assert!(crate::check(&catalog(dotted), None, &both).iter().any(|found| found.level == Level::Error));
+    let union = json!({"name": "a", "inputSchema": {"type": "object", "anyOf": [{"type": "object"}]}});
+    assert_eq!(only(Some("codex"), union).targets, ["openai"]);
+}
+
+#[test]
+fn a_row_for_an_old_version_is_advice_to_those_who_name_the_client() {
+    let mut tool = tool_with("a", json!({"type": "string"}));
+    tool["description"] = json!("a".repeat(2049));
+    assert!(check(None, tool.clone()).is_empty());
+    let found = only(Some("claude-code"), tool);
+    assert!(found.level == Level::Info && found.message.contains("the old Claude Code 2."), "{found:?}");
+}
+
+#[test]
+fn a_row_holds_only_where_the_client_looks() {
+    let names_client = |target, keywords: Value| {
+        let mut tool = tool_with("a", json!({"type": "string"}));
+        tool["inputSchema"].as_object_mut().unwrap().extend(keywords.as_object().unwrap().clone());
+        check(Some(target), tool).iter().any(|found| found.targets.contains(&target))
+    };
+    assert!(names_client("vscode", json!({"properties": {"a": {"type": "int"}}})));
+    assert!(!names_client("vscode", json!({"$defs": {"A": {"type": "array"}}})));
+    assert!(!names_client("vscode", json!({"properties": {"a": {"type": "array", "items": [{}]}}})));
+    assert!(!names_client(
+        "codex",
+        json!({"$defs": {"A": {"type": "string", "description": "a".repeat(6000)}}})
+    ));
 }
 
 #[test]
@@ -161,4 +201,14 @@ fn no_fix_offers_what_a_target_refuses() {
     assert!(only(Some("anthropic"), name).fix.is_some());
     assert!(only(Some("gemini"), tool_with("a", json!({"type": "array"}))).fix.is_none());
     assert!(only(None, tool_with("a", json!({"type": "array"}))).fix.is_some());
+}
+
+#[test]
+fn the_manual_counts_the_tested_rows() {
+    let every = Settings { rules: Vec::new(), targets: Some(target_names().map(String::from).collect()) };
+    let (all, tested) =
+        (rows(&every).count(), rows(&every).filter(|selected| selected.row.tested.is_some()).count());
+    let claim =
+        format!("Of the {all} rows, {tested} are tested on the real client and {} are not.", all - tested);
+    assert!(include_str!("../../../docs/clients.md").contains(&claim), "{claim}");
 }

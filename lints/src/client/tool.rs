@@ -11,6 +11,7 @@ use super::Hit;
 pub(super) enum ToolCondition {
     /// The symbols that a name may have beside ASCII letters and digits.
     NameSymbolsBeyond(String),
+    NameHasDash,
     NameStartsOddly,
     NameLongerThan(usize),
     DescriptionLongerThan(usize),
@@ -31,6 +32,15 @@ impl ToolCondition {
                         .on(Part::Range(start..start + symbol.len())),
                 )
             }
+            Self::NameHasDash => tool.get_str("name").filter(|name| name.contains('-')).map(|name| {
+                let fact = format!("the name {} has `-`", code(name));
+                Hit::new(
+                    "/name",
+                    "name-dash",
+                    fact,
+                    "use `_`, if any text tells the model to call it by name",
+                )
+            }),
             Self::NameStartsOddly => {
                 let name = tool.get_str("name").filter(|name| {
                     name.starts_with(|first: char| !first.is_ascii_alphabetic() && first != '_')
@@ -68,7 +78,8 @@ impl ToolCondition {
                 too_long(&catalog.server, "instructions", limit, || Pointer::ROOT)
             }
             Self::MoreToolsThan(limit) => {
-                let count = catalog.tools().filter(|(_, tool)| !tool.conditional).count();
+                let count =
+                    catalog.tools().filter(|(_, tool)| !tool.conditional && tool.is_for_model()).count();
                 let help = "merge similar tools, or let users switch groups of them on";
                 (count > limit).then(|| {
                     Hit::new(Pointer::ROOT, "tool-count", format!("the server has {count} tools"), help)

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use toolvet_core::Json;
-use toolvet_core::schema::{Keyword, Node, Schema};
+use toolvet_core::schema::{Keyword, Node, Schema, Step};
 use toolvet_core::text::code;
 use toolvet_core::validate::recursive_references;
 
@@ -48,7 +48,9 @@ impl Total {
                     |node: Node<'_>| node.ancestors().filter(|node| node.property_name().is_some()).count();
                 (limit, "levels of objects", properties().map(level).max()?)
             }
-            Self::Bytes(limit) => (limit, "bytes", schema.nodes().map(kept_bytes).sum()),
+            Self::Bytes(limit) => {
+                (limit, "bytes", kept_nodes(schema).into_iter().map(kept_bytes).sum::<usize>() - 1)
+            }
         };
         let fact = || format!("`{}` has {found} {noun}", schema.side.key());
         (found > limit).then(|| {
@@ -69,15 +71,43 @@ fn recursion(schema: &Schema<'_>) -> Option<Hit> {
     ))
 }
 
+const KEPT_SUBSCHEMAS: [Keyword; 6] = {
+    use Keyword::*;
+    [Properties, Items, AdditionalProperties, AnyOf, OneOf, AllOf]
+};
+
+/// What the root leads to, which leaves out a definition that nothing refers to.
+fn kept_nodes<'a>(schema: &'a Schema<'a>) -> Vec<Node<'a>> {
+    let mut is_kept = vec![false; schema.nodes().len()];
+    let (mut kept, mut waiting) = (Vec::new(), vec![schema.root()]);
+    while let Some(node) = waiting.pop() {
+        if !std::mem::replace(&mut is_kept[node.index()], true) {
+            waiting.extend(
+                KEPT_SUBSCHEMAS.into_iter().flat_map(|keyword| node.under(keyword)).chain(node.referenced()),
+            );
+            kept.push(node);
+        }
+    }
+    kept
+}
+
+/// With its key and the comma after it.
 fn kept_bytes(node: Node<'_>) -> usize {
     use Keyword::*;
-    let value = |keyword: Keyword| match keyword {
-        Properties | Items | AnyOf | Defs | AdditionalProperties => node.has(keyword).then_some(2),
-        _ => node.get(keyword).map(|value| value.to_string().len()),
-    };
-    let members =
-        [Type, Description, Enum, Required, Ref, Properties, Items, AnyOf, Defs, AdditionalProperties];
-    let members: usize =
-        members.into_iter().filter_map(|keyword| Some(keyword.as_str().len() + 4 + value(keyword)?)).sum();
-    members + 1 + node.property_name().map_or(0, |name| name.len() + 4)
+    let member = |key: &str, value: usize| key.len() + 4 + value;
+    let plain = [Type, Description, Enum, Required, Ref, MinItems].into_iter();
+    let plain =
+        plain.filter_map(|keyword| Some(member(keyword.as_str(), node.get(keyword)?.to_string().len())));
+    // Each subschema brings a comma, of which the last stands for a closing bracket or is one too many.
+    let holders = KEPT_SUBSCHEMAS.into_iter().filter(|keyword| node.has(*keyword)).map(|keyword| {
+        member(keyword.as_str(), 1) - 2 * usize::from(matches!(keyword, Items | AdditionalProperties))
+    });
+    let own = node
+        .json()
+        .as_bool()
+        .map_or_else(|| 1 + plain.chain(holders).sum::<usize>(), |flag| flag.to_string().len());
+    match node.step() {
+        Step::Named(_, key) => member(key, own),
+        _ => own + 1,
+    }
 }

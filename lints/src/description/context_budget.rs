@@ -26,7 +26,7 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
     let budget = |name| report.number_option(name).map_or(usize::MAX, |tokens| tokens as usize);
     let (max_tool, max_total) = (budget("max-tool"), budget("max-total"));
     let (mut total, mut tools) = (0, 0);
-    for (index, tool) in context.catalog.tools() {
+    for (index, tool) in context.catalog.tools().filter(|(_, tool)| tool.is_for_model()) {
         let tokens = tool.estimated_tokens();
         (total, tools) = (total + tokens, tools + 1);
         if tokens > max_tool {

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule::new(
 }]);
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
-    let tools = context.catalog.tools().count();
+    let tools = context.catalog.tools().filter(|(_, tool)| tool.is_for_model()).count();
     if let Some(max) = report.number_option("max").filter(|max| tools as f64 > *max) {
         report
             .at(Pointer::ROOT, format!("the server lists {tools} tools, more than {max}, which makes the right one harder for a model to pick"))

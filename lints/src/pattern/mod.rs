@@ -21,6 +21,11 @@ pub(crate) static RULES: &[&toolvet_core::Rule] = &[
     &slow_pattern::RULE,
 ];
 
+/// Whether a pattern has syntax that only another flavour knows.
+pub(crate) fn is_foreign(pattern: &str) -> bool {
+    !flavour::find(pattern).is_empty()
+}
+
 /// Whether a rule of this family explains why a node's pattern rejects the author's own values.
 pub(crate) fn is_faulty(node: toolvet_core::schema::Node<'_>) -> bool {
     Site::of(node).is_some_and(|site| {

@@ -19,8 +19,9 @@ fn check(transcript: &Transcript, context: &Context<'_>, report: &mut Report<'_>
     let server = &context.catalog.server;
     let mut reported = FxHashSet::default();
     for exchange in &transcript.exchanges {
-        let Some((capability, message, help)) =
-            unanswered(exchange, server).or_else(|| undeclared(exchange, server))
+        let Some((capability, message, help)) = unanswered(exchange, server)
+            .or_else(|| undeclared(exchange, server))
+            .or_else(|| unsubscribable(exchange))
         else {
             continue;
         };
@@ -46,6 +47,14 @@ fn unanswered<'a>(exchange: &'a Exchange, server: &Json) -> Option<(&'a str, Str
         let message =
             format!("the server declares `{capability}`, but clients that send `{method}` get {reason}");
         (capability, message, format!("answer `{method}`, or take `{capability}` out of the capabilities"))
+    })
+}
+
+/// The probe sends this only to a server that declares `listChanged`.
+fn unsubscribable(exchange: &Exchange) -> Option<(&str, String, String)> {
+    (exchange.method() == "subscriptions/listen" && exchange.error_code() == Some(METHOD_NOT_FOUND)).then(|| {
+        let message = "the server declares `listChanged` but has no `subscriptions/listen`, so clients never hear of a change";
+        ("listChanged", message.into(), "answer `subscriptions/listen`, or take `listChanged` out of the capabilities".into())
     })
 }
 

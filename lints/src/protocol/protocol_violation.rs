@@ -2,7 +2,10 @@ use rustc_hash::FxHashSet;
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::text::code;
 use toolvet_core::transcript::{Exchange, METHOD_NOT_FOUND, ProtocolCheck, Reply, Transport};
-use toolvet_core::{Check, Json, Level, Pointer, Revision, Rule, Transcript};
+use toolvet_core::{Check, Json, Level, Revision, Rule, Transcript};
+
+use super::violation::{Violation, must, should};
+use super::{apps, conduct};
 
 pub static RULE: Rule = Rule::new(
     "protocol",
@@ -11,21 +14,6 @@ pub static RULE: Rule = Rule::new(
     include_str!("protocol_violation.md"),
     Check::Run(check),
 );
-
-struct Violation {
-    key: &'static str,
-    level: Level,
-    message: String,
-    help: String,
-}
-
-fn must(key: &'static str, message: impl Into<String>, help: impl Into<String>) -> Violation {
-    Violation { key, level: Level::Error, message: message.into(), help: help.into() }
-}
-
-fn should(key: &'static str, message: impl Into<String>, help: impl Into<String>) -> Violation {
-    Violation { level: Level::Warning, ..must(key, message, help) }
-}
 
 fn check(transcript: &Transcript, context: &Context<'_>, report: &mut Report<'_>) {
     let others = transcript.exchanges.iter().flat_map(|exchange| &exchange.interleaved);
@@ -40,6 +28,18 @@ fn check(transcript: &Transcript, context: &Context<'_>, report: &mut Report<'_>
         .find(|exchange| exchange.is_ignored_check())
         .map(|exchange| exchange.number);
     let mut reported = FxHashSet::default();
+    let mut add = |subject: Option<usize>, pointer: &str, violation: Violation, evidence: Vec<u32>| {
+        let Violation { key, level, message, help } = violation;
+        if reported.insert((subject, key)) {
+            report.about(subject, pointer, message).level(level).help(help).key(key).evidence(evidence);
+        }
+    };
+    for (violation, evidence) in conduct::in_run(transcript, context.catalog) {
+        add(None, "", violation, evidence);
+    }
+    for (tool, violation, evidence) in apps::unusable_pages(transcript, context.catalog) {
+        add(Some(tool), apps::PAGE, violation, vec![evidence]);
+    }
     for exchange in &transcript.exchanges {
         let is_ignored =
             first_silence == Some(exchange.number) && !answered_late.contains(&exchange.number.into());
@@ -51,20 +51,13 @@ fn check(transcript: &Transcript, context: &Context<'_>, report: &mut Report<'_>
             .interleaved
             .iter()
             .filter_map(|other| unasked(other, exchange, transcript, context.revision()));
-        let general = experiment.into_iter().chain(unasked).map(|violation| (None, violation));
-        let subject = context.subject_of(exchange);
-        for (subject, violation) in
-            general.chain(backward_progress(exchange).map(|violation| (subject, violation)))
-        {
-            if reported.insert((subject, violation.key)) {
-                let Violation { key, level, message, help } = violation;
-                report
-                    .about(subject, Pointer::ROOT, message)
-                    .level(level)
-                    .help(help)
-                    .key(key)
-                    .evidence([exchange.number]);
-            }
+        let mislabelled = conduct::content_type(exchange, transcript.header.transport);
+        for violation in experiment.into_iter().chain(unasked).chain(mislabelled) {
+            add(None, "", violation, vec![exchange.number]);
+        }
+        let own = [backward_progress(exchange), conduct::in_reply(exchange, context.revision())];
+        for violation in own.into_iter().flatten() {
+            add(context.subject_of(exchange), "", violation, vec![exchange.number]);
         }
     }
 }

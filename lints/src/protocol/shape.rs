@@ -31,11 +31,15 @@ enum Type {
     Object,
     Array,
     Count,
+    Fraction,
+    Roles,
     Base64,
     OneOf(&'static [&'static str]),
 }
 
-use Type::{Array, Base64, Boolean, Count, Object, OneOf, Text};
+use Type::{Array, Base64, Boolean, Count, Fraction, Object, OneOf, Roles, Text};
+
+const ROLE: Type = OneOf(&["user", "assistant"]);
 
 impl Type {
     fn admits(self, value: &Json) -> bool {
@@ -45,6 +49,8 @@ impl Type {
             Object => value.is_object(),
             Array => value.as_array().is_some(),
             Count => value.as_f64().is_some_and(|number| number >= 0.0 && number.fract() == 0.0),
+            Fraction => value.as_f64().is_some_and(|number| (0.0..=1.0).contains(&number)),
+            Roles => value.as_array().is_some_and(|all| all.iter().all(|role| ROLE.admits(role))),
             Base64 => value.as_str().is_some_and(|text| is_base64(text) || is_redacted(text)),
             OneOf(choices) => value.as_str().is_some_and(|text| choices.contains(&text)),
         }
@@ -57,6 +63,8 @@ impl Type {
             Object => "an object".into(),
             Array => "an array".into(),
             Count => "a whole number, 0 or more".into(),
+            Fraction => "a number from 0 to 1".into(),
+            Roles => "an array of `user` and `assistant`".into(),
             Base64 => "plain base64".into(),
             OneOf(choices) => list(choices.iter().map(|choice| code(choice)), "or"),
         }
@@ -97,6 +105,7 @@ impl Checker {
         if !is_right {
             let found = match (value.as_str(), expected) {
                 (Some(text), Base64 | OneOf(_)) => code(&shorten(text, 30)).to_string(),
+                (None, Fraction) if value.as_f64().is_some() => value.to_string(),
                 _ => value.describe().into(),
             };
             self.add(path, format!("has {found} as `{path}`"), format!("make `{path}` {}", expected.name()));
@@ -213,7 +222,7 @@ impl Checker {
     }
 
     fn prompt_message(&mut self, message: &Json, path: &str) {
-        self.required(message, &format!("{path}.role"), OneOf(&["user", "assistant"]));
+        self.required(message, &format!("{path}.role"), ROLE);
         let path = format!("{path}.content");
         if let Some(content) = self.required(message, &path, Object) {
             self.content(content, &path);
@@ -241,6 +250,11 @@ impl Checker {
             }
         }
         self.optional(block, &format!("{path}.annotations"), Object);
+        if let Some(annotations) = block.get("annotations") {
+            for (key, expected) in [("audience", Roles), ("priority", Fraction), ("lastModified", Text)] {
+                self.optional(annotations, &format!("{path}.annotations.{key}"), expected);
+            }
+        }
     }
 
     fn resource(&mut self, contents: &Json, path: &str) {
@@ -284,6 +298,15 @@ mod tests {
         assert!(keys("tools/call", json!({ "task": { "taskId": "1" } }), Revision::V2025_11_25).is_empty());
         let asks = json!({ "resultType": "input_required", "requestState": "x" });
         assert!(keys("tools/call", asks, Revision::V2026_07_28).is_empty());
+    }
+
+    #[test]
+    fn annotations_have_roles_and_a_fraction() {
+        let text =
+            |annotations| json!({ "content": [{ "type": "text", "text": "", "annotations": annotations }] });
+        let faults = |annotations| keys("tools/call", text(annotations), Revision::V2025_11_25).len();
+        assert_eq!(faults(json!({ "audience": ["user"], "priority": 1 })), 0);
+        assert_eq!(faults(json!({ "audience": "user", "priority": 2 })), 2);
     }
 
     #[test]

@@ -10,6 +10,7 @@ mod open_input;
 #[cfg(test)]
 mod properties;
 mod undefined_required;
+mod unknown_format;
 mod unsatisfiable_schema;
 mod untyped_property;
 
@@ -26,6 +27,7 @@ pub(crate) static RULES: &[&toolvet_core::Rule] = &[
     &invalid_default::RULE,
     &untyped_property::RULE,
     &array_without_items::RULE,
+    &unknown_format::RULE,
     &open_input::RULE,
 ];
 

@@ -26,6 +26,9 @@ fn check(definition: &Definition<'_>, context: &Context<'_>, report: &mut Report
     for schema in definition.schemas().filter(|schema| root_must_be_object(schema.side, context.revision())) {
         check_root(schema, context.revision(), report);
     }
+    if definition.is_tool() {
+        super::apps::check(definition.json, report);
+    }
 }
 
 pub(crate) fn root_must_be_object(side: Side, revision: Revision) -> bool {

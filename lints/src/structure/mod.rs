@@ -1,3 +1,4 @@
+mod apps;
 mod duplicate_key;
 mod duplicate_name;
 mod fields;

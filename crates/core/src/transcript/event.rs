@@ -29,6 +29,8 @@ pub enum Observation {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         orphans: Vec<String>,
     },
+    /// It answered `notifications/initialized` with this HTTP error.
+    RefusedInitialized { status: u16 },
     /// It asked the proxy for this host.
     Egress {
         host: String,

@@ -33,7 +33,8 @@ pub fn fix(name: &str, text: &str) {
     let (inputs, config) =
         (Inputs::default().text(&format!("/no/such/folder/{name}"), text), Config::default());
     let Ok(before) = toolvet_project::lint(&inputs, &config) else { return };
-    let after = toolvet_project::fix(&inputs, &config, Safety::Unsafe).expect("the fixes settle").outcome;
+    let fixed = toolvet_project::fix(&inputs, &config, Safety::Unsafe);
+    let (after, _) = fixed.and_then(|fixed| fixed.into_report(&config)).expect("the fixes settle");
     let state = |outcome: &Outcome| {
         let subjects = outcome.readings.iter().flat_map(|reading| &reading.catalog.subjects);
         let names: Vec<String> = subjects.map(|subject| subject.name().into()).collect();

@@ -237,6 +237,12 @@ fn a_fix_brings_no_new_warning() {
 }
 
 #[test]
+fn a_fix_that_leaves_its_finding_is_withheld() {
+    let scratch = python("@mcp.tool()\ndef get_berth(spot: tuple[int, int] | None = None): ...\n");
+    assert_withheld(&scratch, "client-rejects", "the finding would remain");
+}
+
+#[test]
 fn one_bad_fix_does_not_hold_back_the_others() {
     let tool = |number: usize, schema: Value| json!({"name": format!("get_{number}"), "inputSchema": {"type": "object", "properties": {"tide": schema}}});
     let own =

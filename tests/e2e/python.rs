@@ -38,7 +38,8 @@ fn agrees_before_and_after_fixes(folder: &str, environment: &str) {
     let count = |definitions: &[Value], key: &str| Value::from(definitions).to_string().matches(key).count();
     assert!(count(&after, "\"enum\"") > count(&before, "\"enum\""));
     assert!(count(&after, "Hint\"") > count(&before, "Hint\""));
-    assert_eq!(scratch.toolvet("check . --format json").findings_of("description-lost"), [Value::Null; 0]);
+    let left = scratch.toolvet("check . --format json").findings();
+    assert!(left.iter().all(|finding| finding["fix"].is_null()), "{left:#?}");
 }
 
 #[test]

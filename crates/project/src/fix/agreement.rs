@@ -58,7 +58,10 @@ fn compare(expected: &Json, actual: &Json, role: Role, pointer: Pointer, found: 
             }
         }
         _ if !expected.is_object() || !actual.is_object() => found.push(pointer),
-        _ if role == Role::Schema => compare_members(&plain(expected), &plain(actual), role, &pointer, found),
+        _ if role == Role::Schema => {
+            let name = pointer.split_last().map(|(_, name)| name).unwrap_or_default();
+            compare_members(&plain(expected, &name), &plain(actual, &name), role, &pointer, found);
+        }
         _ => compare_members(expected, actual, role, &pointer, found),
     }
 }
@@ -83,9 +86,14 @@ fn compare_members(expected: &Json, actual: &Json, role: Role, pointer: &Pointer
     found.extend(added.map(|member| pointer.clone().key(&member.key)));
 }
 
-/// One spelling of a schema's own keywords.
-fn plain(schema: &Json) -> Json {
+/// One spelling of a schema's own keywords. `name` is the key that it stands under.
+fn plain(schema: &Json, name: &str) -> Json {
     let mut schema = schema.clone();
+    // pydantic makes a title of the name, in one way for a field with a type and in another without.
+    let bare = |text: &str| text.to_lowercase().replace([' ', '_'], "");
+    if schema.get_str("title").is_some_and(|title| bare(title) == bare(name)) {
+        schema.remove("title");
+    }
     let is_nullable = take_null(&mut schema);
     // Python has no way to leave an argument out but a default, and `None` needs its type.
     if is_nullable && schema.get("default").is_some_and(Json::is_null) {

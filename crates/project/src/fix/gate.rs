@@ -1,9 +1,8 @@
 //! The one gate that every fix passes: screened from syntax, then tried in memory, many at a time.
 
-use std::cell::OnceCell;
-use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::{panic, thread};
 
 use rustc_hash::FxHashMap;
 use toolvet_core::engine::Settings;
@@ -17,6 +16,8 @@ use crate::{Config, Error, Inputs, paths};
 
 /// How often the project is read again to prove the fixes that a report offers.
 const MAX_TRIALS: usize = 16;
+/// How many of those run side by side, each with a reading of its own in memory.
+const TRIALS_AT_ONCE: usize = 4;
 
 pub struct Gate<'c> {
     /// Without any live server.
@@ -26,7 +27,7 @@ pub struct Gate<'c> {
     /// What is written in the project, before any edit.
     pub(super) readings: Vec<Arc<Reading>>,
     /// The warnings and errors of each reading.
-    pub(super) warnings: Vec<OnceCell<Vec<Finding>>>,
+    pub(super) warnings: Vec<OnceLock<Vec<Finding>>>,
     pub(super) scope: Scope<'c>,
 }
 
@@ -46,6 +47,7 @@ pub(super) struct Candidate<'d> {
     pub index: usize,
     pub reading: usize,
     pub subject: Option<usize>,
+    pub finding: &'d Finding,
     pub fix: &'d Fix,
     pub edits: Vec<TextEdit>,
 }
@@ -64,7 +66,7 @@ impl<'c> Gate<'c> {
         let readings = written(readings);
         Self {
             scope: Scope::new(&inputs, config, &readings),
-            warnings: vec![OnceCell::new(); readings.len()],
+            warnings: vec![OnceLock::new(); readings.len()],
             settings: config.guarding_settings(),
             inputs,
             config,
@@ -83,17 +85,51 @@ impl<'c> Gate<'c> {
     /// A verdict on the fix of each finding, from a few readings of the project however many there are.
     pub fn prove(&self, findings: &[&Diagnostic]) -> Vec<Verdict> {
         let (candidates, mut verdicts) = self.screen(findings);
-        let mut groups = VecDeque::from([candidates.iter().collect::<Vec<_>>()]);
-        for _ in 0..MAX_TRIALS {
-            groups.retain(|group| !group.is_empty());
-            let Some(group) = groups.pop_front() else { break };
-            let (batch, waiting) = Batch::gather(group);
-            let Trial { passed, withheld, halves: [first, second], .. } = self.try_batch(&batch);
-            passed.iter().for_each(|it| verdicts[it.index] = Verdict::Passed(it.edits.clone()));
-            withheld.into_iter().for_each(|(it, reason)| verdicts[it.index] = Verdict::Withheld(reason));
-            groups.extend([[second, waiting].concat(), first]);
+        let (mut groups, mut trials) = (vec![Vec::from_iter(&candidates)], 0);
+        loop {
+            let mut batches = Vec::new();
+            while batches.len() < TRIALS_AT_ONCE.min(MAX_TRIALS - trials)
+                && let Some(group) = groups.pop()
+            {
+                if !group.is_empty() {
+                    let (batch, waiting) = Batch::gather(group);
+                    batches.push(batch);
+                    groups.push(waiting);
+                }
+            }
+            if batches.is_empty() {
+                break;
+            }
+            trials += batches.len();
+            for Trial { passed, withheld, halves, .. } in self.try_each(&batches) {
+                passed.iter().for_each(|it| verdicts[it.index] = Verdict::Passed(it.edits.clone()));
+                withheld.into_iter().for_each(|(it, reason)| verdicts[it.index] = Verdict::Withheld(reason));
+                groups.extend(halves);
+            }
         }
         verdicts
+    }
+
+    /// Not on rayon's workers, which a reader may need for itself.
+    fn try_each<'b>(&self, batches: &[Batch<'b>]) -> Vec<Trial<'b>> {
+        thread::scope(|scope| {
+            let spawn = |batch| {
+                thread::Builder::new()
+                    .stack_size(8 << 20)
+                    .spawn_scoped(scope, move || self.try_batch(batch))
+                    .ok()
+            };
+            let workers: Vec<_> = batches
+                .iter()
+                .enumerate()
+                .map(|(index, batch)| (index > 0).then(|| spawn(batch)).flatten())
+                .collect();
+            let trials = batches.iter().zip(workers).map(|(batch, worker)| match worker {
+                Some(worker) => worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause)),
+                None => self.try_batch(batch),
+            });
+            trials.collect()
+        })
     }
 
     /// As many of these fixes as can be made at once. Only a trial without any fault counts.
@@ -172,7 +208,7 @@ impl<'c> Gate<'c> {
     fn candidate<'d>(
         &self,
         index: usize,
-        found: &Diagnostic,
+        found: &'d Diagnostic,
         fix: &'d Fix,
         reading: usize,
     ) -> Result<Candidate<'d>, String> {
@@ -191,11 +227,13 @@ impl<'c> Gate<'c> {
         };
         let (definition, then) = (now.catalog.definition(subject), judged.definition(found.finding.subject));
         let edits = now.locator.edits(definition, fix).filter(|edits| !edits.is_empty());
-        let edits = edits
-            .ok_or("it cannot be written in this place and form, or the code there serves others too")?;
+        let edits =
+            edits.ok_or("the code here serves others too, or its form or SDK has no place for the edit")?;
         let is_current = Arc::ptr_eq(now, &found.reading)
             || fix.patch.iter().all(|it| definition.pointer(it.path()) == then.pointer(it.path()));
-        is_current.then_some(Candidate { index, reading, subject, fix, edits }).ok_or_else(stale)
+        is_current
+            .then_some(Candidate { index, reading, subject, finding: &found.finding, fix, edits })
+            .ok_or_else(stale)
     }
 }
 

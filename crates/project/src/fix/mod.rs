@@ -27,14 +27,21 @@ const MAX_ROUNDS: usize = 100;
 /// times as long as the check.
 const MAX_PROVED: usize = 2_000;
 
-#[non_exhaustive]
 pub struct Fixed {
-    /// What is left once the changes are made.
-    pub outcome: Outcome,
     pub changes: Vec<FileChange>,
+    outcome: Outcome,
+    /// With the changes in memory.
+    inputs: Inputs,
 }
 
-#[derive(Clone)]
+impl Fixed {
+    /// What is left once the changes are made, and the changes.
+    pub fn into_report(mut self, config: &Config) -> Result<(Outcome, Vec<FileChange>), Error> {
+        prove_fixes(&mut self.outcome, &self.inputs, config)?;
+        Ok((self.outcome, self.changes))
+    }
+}
+
 #[non_exhaustive]
 pub struct FileChange {
     pub before: Arc<SourceFile>,
@@ -107,10 +114,9 @@ pub fn fix(inputs: &Inputs, config: &Config, safety: Safety) -> Result<Fixed, Er
         }
         outcome.fixed = fixed;
     }
-    prove_fixes(&mut outcome, &inputs, config)?;
     let changes =
         changes.into_values().filter(|change| change.before.text() != change.after.text()).collect();
-    Ok(Fixed { outcome, changes })
+    Ok(Fixed { changes, outcome, inputs })
 }
 
 fn is_live(outcome: &Outcome, inputs: &Inputs) -> bool {

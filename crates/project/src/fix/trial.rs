@@ -192,8 +192,12 @@ impl<'i> Inquiry<'i> {
                 continue;
             };
             for pointer in agreement::departures(&expected.new, now, &expected.fix) {
-                let reason = format!("{name} would not come out as the fix says, at {}", code(&pointer));
-                self.blame(self.suspects(index, after, subject, &pointer), reason);
+                let suspects = self.suspects(index, after, subject, &pointer);
+                let reason = match suspects.iter().any(|&it| self.batch.candidates[it].subject == subject) {
+                    true => format!("{name} would not come out as the fix says, at {}", code(&pointer)),
+                    false => format!("{name} would change too"),
+                };
+                self.blame(suspects, reason);
             }
         }
         !here.is_empty()
@@ -207,6 +211,18 @@ impl<'i> Inquiry<'i> {
         let mut kinds = BTreeMap::<_, [Vec<&Finding>; 2]>::new();
         for (side, finding) in old.iter().map(|it| (0, it)).chain(new.iter().map(|it| (1, it))) {
             kinds.entry((finding.subject, finding.rule.id)).or_default()[side].push(finding);
+        }
+        for (&(_, subject), positions) in self.own.range((index, None)..(index + 1, None)) {
+            for &position in positions {
+                let own = self.batch.candidates[position].finding;
+                let is_own = |it: &&Finding| {
+                    (&it.pointer, &it.key, &it.message) == (&own.pointer, &own.key, &own.message)
+                };
+                if kinds.get(&(subject, own.rule.id)).is_some_and(|[_, new]| new.iter().any(is_own)) {
+                    self.faults
+                        .push(Fault { suspects: vec![position], reason: "the finding would remain".into() });
+                }
+            }
         }
         let errors = |findings: &[&Finding]| findings.iter().filter(|it| it.level == Level::Error).count();
         for ((subject, rule), [old, new]) in kinds {

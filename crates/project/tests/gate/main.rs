@@ -28,8 +28,9 @@ fn fix_and_check(server: &Server) -> usize {
     let (inputs, config) = (Inputs::default().path(folder.path()), Config::default());
     let mut before = toolvet_project::lint(&inputs, &config).unwrap();
     toolvet_project::prove_fixes(&mut before, &inputs, &config).unwrap();
-    let fixed = toolvet_project::fix(&inputs, &config, Safety::Unsafe).unwrap();
-    toolvet_project::write_changes(&fixed.changes, &false.into()).unwrap();
+    let (left, changes) =
+        toolvet_project::fix(&inputs, &config, Safety::Unsafe).unwrap().into_report(&config).unwrap();
+    toolvet_project::write_changes(&changes, &false.into()).unwrap();
     let (after, text) =
         (toolvet_project::lint(&inputs, &config).unwrap(), fs::read_to_string(&path).unwrap());
     let holds =
@@ -56,8 +57,8 @@ fn fix_and_check(server: &Server) -> usize {
 
     let offers = |outcome: &Outcome| outcome.diagnostics.iter().any(|found| found.finding.fix.is_some());
     holds("fixes are advertised if and only if some are made", offers(&before) == (text != server.text));
-    holds("the fixes have settled", !offers(&fixed.outcome));
-    fixed.outcome.fixed
+    holds("the fixes have settled", !offers(&left));
+    left.fixed
 }
 
 fn definitions(outcome: &Outcome) -> BTreeMap<String, String> {

@@ -56,7 +56,10 @@ pub fn write(outcome: &Outcome, options: &Options, out: &mut dyn Write) -> io::R
     write!(out, r#""columnKind":"unicodeCodePoints","newlineSequences":["\r\n","\n","\r"],"results":["#)?;
     for (position, diagnostic) in kept.iter().enumerate() {
         let rule_index = rules.range(..diagnostic.finding.rule.id).count();
-        let result = result(diagnostic, rule_index, on_line[&line_of(diagnostic)] > 1, options);
+        let mut result = result(diagnostic, rule_index, on_line[&line_of(diagnostic)] > 1, options);
+        if let Some(fixes) = outcome.are_fixes_proved.then(|| fixes(diagnostic, options)).flatten() {
+            result["fixes"] = fixes;
+        }
         write!(out, "{}\n{result}", if position == 0 { "" } else { "," })?;
     }
     writeln!(out, "\n]}}]}}")
@@ -109,15 +112,14 @@ fn result(diagnostic: &Diagnostic, rule_index: usize, shares_line: bool, options
     if !related.is_empty() {
         result["relatedLocations"] = related.into();
     }
-    if let Some((fix, changes)) = finding.fix.as_ref().zip(location::changes(diagnostic, options)) {
-        let title = if fix.safety == Safety::Safe {
-            fix.title.to_string()
-        } else {
-            format!("{} (unsafe)", fix.title)
-        };
-        result["fixes"] = json!([{ "description": message(&title), "artifactChanges": changes }]);
-    }
     result
+}
+
+fn fixes(diagnostic: &Diagnostic, options: &Options) -> Option<Value> {
+    let (fix, changes) = diagnostic.finding.fix.as_ref().zip(location::changes(diagnostic, options))?;
+    let title =
+        if fix.safety == Safety::Safe { fix.title.to_string() } else { format!("{} (unsafe)", fix.title) };
+    Some(json!([{ "description": message(&title), "artifactChanges": changes }]))
 }
 
 fn level(level: Level) -> &'static str {

@@ -71,20 +71,25 @@ impl Args {
         let fixed =
             || toolvet_project::fix(inputs, config, if unsafe_fixes { Safety::Unsafe } else { Safety::Safe });
         let (outcome, changes) = if fix && !diff {
-            fixed().map(|fixed| (fixed.outcome, fixed.changes))?
+            fixed()?.into_report(config)?
+        } else if diff {
+            (toolvet_project::lint(inputs, config)?, Vec::new())
         } else {
             (self.rules.lint(inputs, config)?, Vec::new())
         };
         self.input.require_checked(&outcome)?;
         if diff {
-            let changes = fixed()?.changes;
-            if changes.is_empty() {
+            let fixed = fixed()?;
+            if fixed.changes.is_empty() {
+                let (left, _) = fixed.into_report(config)?;
                 let has_unsafe =
-                    !unsafe_fixes && outcome.diagnostics.iter().any(|found| found.edits().is_some());
+                    !unsafe_fixes && left.diagnostics.iter().any(|found| found.edits().is_some());
                 let hint = if has_unsafe { " safely; `--unsafe-fixes` shows the other fixes" } else { "" };
                 let _ = writeln!(std::io::stderr(), "Nothing can be fixed{hint}.");
+                self.print_diff(&[], config)?;
+            } else {
+                self.print_diff(&fixed.changes, config)?;
             }
-            self.print_diff(&changes, config)?;
         } else {
             if !changes.is_empty() {
                 runtime::to_its_end(move |stop| toolvet_project::write_changes(&changes, stop))??;

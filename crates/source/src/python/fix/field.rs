@@ -104,6 +104,8 @@ impl<'e> Editor<'e> {
 
     /// Python's way to make `x: str = None` true.
     fn allow_none(&mut self, field: &Field) -> Option<()> {
+        // A key that a `TypedDict` may lack is not one that may be `None`.
+        (field.default.is_some() || field.call.is_some()).then_some(())?;
         let annotation = field.annotation.as_ref().filter(|it| !it.text().starts_with(['"', '\'']))?;
         let end = field
             .annotated

@@ -25,7 +25,7 @@ pub trait DefinitionText {
         sections.get(first).filter(|section| section.name == parameter)
     }
 
-    /// What the name and text say that a tool does, whatever its hints declare.
+    /// What a tool does, whatever its hints declare.
     fn effect(&self) -> &Effect;
 }
 

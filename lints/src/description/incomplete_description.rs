@@ -86,7 +86,7 @@ fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
     if tool.parameters().next().is_some() && !texts.any(|text| mentions(text, WARNS)) {
         miss("misuse", "say what not to pass, or what not to use it for".into());
     }
-    if tool.hint("readOnlyHint").is_none() && tool.effect().action == Action::Unclear {
+    if tool.hint("readOnlyHint").is_none() && tool.effect().wording.action == Action::Unclear {
         miss("effect", "say whether it writes or only reads".into());
     }
 }

@@ -3,9 +3,9 @@ use toolvet_core::schema::Node;
 use toolvet_core::text::code;
 use toolvet_core::{Check, Definition, Json, Level, Pointer, Rule};
 use toolvet_language::DefinitionText;
-use toolvet_language::effect::{self, Action};
+use toolvet_language::effect::{self, Action, inputs};
 
-use super::{declares_effect, inputs};
+use super::declares_effect;
 
 pub static RULE: Rule = Rule::new(
     "effect",
@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule::new(
 );
 
 fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
-    if !tool.is_tool() || declares_effect(tool) || tool.effect().action != Action::Unclear {
+    if !tool.is_tool() || declares_effect(tool) || tool.effect().wording.action != Action::Unclear {
         return;
     }
     // No description is another rule's fault, and we cannot judge a language that we do not know.
@@ -25,8 +25,8 @@ fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
     else {
         return;
     };
-    let verb = tool.effect().evidence.as_ref();
-    let explained = (verb.is_some() && !tool.effect().vague)
+    let verb = tool.effect().wording.evidence.as_ref();
+    let explained = (verb.is_some() && !tool.effect().wording.vague)
         || effect::is_mentioned(description)
         || inputs::choices(tool).any(|choice| choice.action != Action::Unclear)
         || inputs::raw_program(tool).is_some();

@@ -2,9 +2,9 @@ use toolvet_core::engine::{Context, Report};
 use toolvet_core::text::about;
 use toolvet_core::{Check, Definition, Fix, Json, Level, Pointer, Revision, Rule, Safety};
 use toolvet_language::DefinitionText;
-use toolvet_language::effect::Action;
+use toolvet_language::effect::{self, Action, Witness};
 
-use super::{declares_effect, inputs};
+use super::declares_effect;
 
 pub static RULE: Rule = Rule::new(
     "effect",
@@ -16,40 +16,58 @@ pub static RULE: Rule = Rule::new(
 
 fn check(tool: &Definition<'_>, context: &Context<'_>, report: &mut Report<'_>) {
     // The first revision has no annotations.
-    if !tool.is_tool() || declares_effect(tool) || context.revision() == Revision::V2024_11_05 {
+    if !tool.is_tool() || context.revision() == Revision::V2024_11_05 {
         return;
     }
-    let may_write = || {
-        inputs::choices(tool).any(|choice| choice.action >= Action::Writes)
-            || inputs::raw_program(tool).is_some()
+    let is_half_declared = is_half_declared(tool);
+    if declares_effect(tool) && !is_half_declared {
+        return;
+    }
+    let effect = tool.effect();
+    let verb = match &effect.witness {
+        Some(Witness::Verb(verb)) => tool.json.get_str(verb.field).and_then(|text| text.get(verb.range.clone())),
+        // What only some of its actions do is another rule's finding.
+        Some(Witness::Choice { .. }) if effect.wording.action < Action::Writes => return,
+        _ => None,
     };
-    let (fault, help, hint, value) = match tool.effect().action {
-        Action::Reads if !may_write() => (
+    let (fault, help, hint) = match effect.action {
+        _ if effect.is_read_only() && !is_half_declared => (
             "only to read, but with no hint clients treat it as destructive",
             "set `readOnlyHint: true`",
-            "readOnlyHint",
-            true,
+            Some("readOnlyHint"),
         ),
+        Action::Writes if verb.is_some_and(effect::overwrites) => (
+            "to overwrite data, but no hint tells a client so",
+            "set `destructiveHint: true`",
+            Some("destructiveHint"),
+        ),
+        // Words cannot show that it only adds, and a client would stop asking.
         Action::Writes => (
-            "to write, but with no hint clients cannot tell it from one that destroys",
-            "set `readOnlyHint: false`, and `destructiveHint: false` if it only adds",
-            "readOnlyHint",
-            false,
+            "to write, but with no `destructiveHint` clients cannot tell it from one that destroys",
+            "set `destructiveHint: false` if it only adds, and `true` if not",
+            None,
         ),
         Action::Destroys => (
             "to destroy data, but no hint tells a client so",
             "set `destructiveHint: true`",
-            "destructiveHint",
-            true,
+            Some("destructiveHint"),
         ),
         _ => return,
     };
-    let fix = Fix::new(Safety::Unsafe, "Declare the effect");
-    let fix = match tool.json.get("annotations") {
-        Some(hints) if hints.is_object() => fix.add(Pointer::from("/annotations").key(hint), value),
-        _ => fix.add("/annotations", Json::object([(hint, value.into())])),
-    };
+    let fix = hint.map(|hint| {
+        let fix = Fix::new(Safety::Unsafe, "Declare the effect");
+        match tool.json.get("annotations") {
+            Some(hints) if hints.is_object() => fix.add(Pointer::from("/annotations").key(hint), true),
+            _ => fix.add("/annotations", Json::object([(hint, true.into())])),
+        }
+    });
     report.at(Pointer::ROOT, about(tool.name, &[" seems ", fault])).help(help).fix(fix);
+}
+
+/// `readOnlyHint: false` alone is what a client assumes anyway.
+fn is_half_declared(tool: &Definition<'_>) -> bool {
+    let lacks_the_other = |hints: &Json| hints.is_certain() && hints.get("destructiveHint").is_none_or(Json::is_null);
+    tool.hint("readOnlyHint") == Some(false) && tool.json.get("annotations").is_some_and(lacks_the_other)
 }
 
 #[cfg(test)]
@@ -67,6 +85,15 @@ mod tests {
             fixed(&RULE, json!({ "name": "drop_pier" }))["annotations"],
             json!({ "destructiveHint": true })
         );
+    }
+
+    #[test]
+    fn a_writers_fix_settles_whether_it_destroys_or_is_not_offered() {
+        assert_eq!(fixed(&RULE, json!({ "name": "update_pier" }))["annotations"], json!({ "destructiveHint": true }));
+        for hints in [json!({}), json!({ "readOnlyHint": false })] {
+            let found = findings(&RULE, json!({ "name": "create_pier", "annotations": hints }));
+            assert!(found.len() == 1 && found[0].fix.is_none());
+        }
     }
 
     #[test]

@@ -2,8 +2,7 @@ use toolvet_core::engine::{Context, Report};
 use toolvet_core::text::code;
 use toolvet_core::{Check, Definition, Level, Rule};
 use toolvet_language::effect::Action;
-
-use super::inputs::choices;
+use toolvet_language::effect::inputs::choices;
 
 pub static RULE: Rule =
     Rule::new("effect", "mixed-effect", Level::Info, include_str!("mixed_effect.md"), Check::Subject(check));

@@ -1,5 +1,4 @@
 mod ambiguous_effect;
-mod inputs;
 mod missing_effect_hint;
 mod mixed_effect;
 mod unscoped_query;

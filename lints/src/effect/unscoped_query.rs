@@ -1,9 +1,10 @@
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::text::code;
 use toolvet_core::{Check, Definition, Level, Rule};
+use toolvet_language::effect::inputs;
 use toolvet_language::prose::mentions;
 
-use super::{declares_effect, inputs};
+use super::declares_effect;
 
 pub static RULE: Rule = Rule::new(
     "effect",

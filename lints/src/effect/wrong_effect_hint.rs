@@ -1,10 +1,9 @@
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::text::code;
 use toolvet_core::{Check, Definition, Fix, Level, Pointer, Rule, Safety};
-use toolvet_language::effect::{self, Action};
+use toolvet_language::DefinitionText;
+use toolvet_language::effect::{Action, Witness};
 use toolvet_language::prose::{mentions, name_words};
-
-use super::inputs;
 
 pub static RULE: Rule = Rule::new(
     "effect",
@@ -49,25 +48,16 @@ fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
 
 /// What says that the tool does at least `denied`, and where.
 fn witness(tool: &Definition<'_>, denied: Action) -> Option<(String, Pointer)> {
-    let effect = effect::admitted(tool);
-    if let Some(evidence) = effect.evidence.as_ref().filter(|_| effect.action >= denied) {
-        let verb = tool.json.get_str(evidence.field)?.get(evidence.range.clone())?;
-        return Some((
-            format!("its {} says {}", evidence.field, code(verb)),
-            Pointer::ROOT.key(evidence.field),
-        ));
+    match tool.effect().witness.as_ref().filter(|_| tool.effect().action >= denied)? {
+        Witness::Verb(evidence) => {
+            let verb = tool.json.get_str(evidence.field)?.get(evidence.range.clone())?;
+            Some((format!("its {} says {}", evidence.field, code(verb)), Pointer::ROOT.key(evidence.field)))
+        }
+        Witness::Choice { parameter, value } => Some((
+            format!("{} can be {}", code(parameter), code(value)),
+            Pointer::from("/inputSchema/properties").key(parameter),
+        )),
     }
-    // In `list_events`, an action of `delete` is something to filter by; in `create_monitor`, a setting.
-    let filters = |choice: &inputs::Choice<'_>| {
-        let is_setting =
-            effect.action == Action::Writes && denied == Action::Destroys && choice.value == "DELETE";
-        (effect.action == Action::Reads || is_setting) && !choice.parameter.is_required()
-    };
-    let choice = inputs::choices(tool).find(|choice| choice.action >= denied && !filters(choice))?;
-    Some((
-        format!("{} can be {}", code(choice.parameter.name()), code(choice.value)),
-        choice.parameter.pointer(),
-    ))
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! A write that a description admits after its first sentence: "Also deletes the message."
 
 use super::phrase::{DETERMINERS, Phrase, is_joint};
-use super::verbs::{self, Verb};
+use super::verbs::{self, ARTICLES, CONDITIONS, LEFT_CHANGED, NEGATIONS, SAVES, Verb};
 use crate::prose::{Words, mentions, words};
 
 /// Further on come examples, and advice about other tools.
@@ -44,7 +44,56 @@ fn admission(clause: &str, description: &str) -> Option<Phrase> {
 
 /// "Returns the user, creating it if absent."
 fn fallback(clause: &str, description: &str) -> Option<Phrase> {
-    let word = words(clause).find(|word| mentions(word, "creates|creating"))?;
+    let word = words(clause).find(|word| ["creates", "creating"].iter().any(|it| word.eq_ignore_ascii_case(it)))?;
     let holds = mentions(clause, WHERE_ABSENT) && !mentions(clause, "without|never|instead of|rather than");
     holds.then(|| Phrase::new(Verb::Makes, word, description, std::iter::empty()))
+}
+
+pub fn sentences(text: &str) -> impl Iterator<Item = &str> + Clone {
+    text.lines().flat_map(|line| line.split(". ")).flat_map(|sentence| sentence.split("; "))
+}
+
+pub fn is_conditional(sentence: &str) -> bool {
+    CONDITIONS.occur_in(sentence)
+}
+
+/// Whether a sentence seems to tell of a write. That is too little to contradict a hint, but enough
+/// not to trust one.
+pub fn casts_doubt(description: &str) -> bool {
+    writing_sentences(description).any(|sentence| !is_conditional(sentence))
+}
+
+/// "Optionally saves it to a file."
+pub fn may_write(description: &str) -> bool {
+    writing_sentences(description).next().is_some()
+}
+
+fn writing_sentences(description: &str) -> impl Iterator<Item = &str> {
+    sentences(&description[..description.floor_char_boundary(REACH)])
+        .filter(|sentence| tells_of_write(sentence) && !NEGATIONS.occur_in(sentence))
+}
+
+/// "Marks it as read", "Reports are saved to disk", "Gets the page and saves a copy".
+fn tells_of_write(sentence: &str) -> bool {
+    let is = |word: &str, list: &[&str]| list.iter().any(|known| word.eq_ignore_ascii_case(known));
+    let (mut rest, mut before, mut leads) = (words(sentence), ["", ""], true);
+    while let Some(word) = rest.next() {
+        let is_stated = || verbs::plain(word).is_none() || before[1] == "will";
+        let acts = leads
+            && verbs::classify(word).is_some_and(|verb| verb >= Verb::Writes)
+            && is_stated()
+            && (SAVES.has(word) || rest.clone().next().is_some_and(|next| ARTICLES.has(next)));
+        let saves = SAVES.has(word) && is(before[1], &["and", "then", "optionally", "can"]);
+        // "Notes that are saved in a folder" are what is read.
+        let is_passive =
+            LEFT_CHANGED.has(word) && is(before[1], &["is", "are", "be"]) && !is(before[0], &["that", "which"]);
+        if acts || saves || is_passive {
+            return true;
+        }
+        leads &= LEADS.has(word);
+        if !word.ends_with("ly") || word.eq_ignore_ascii_case("optionally") {
+            before = [before[1], word];
+        }
+    }
+    false
 }

@@ -1,38 +1,53 @@
-//! Whether a tool reads or writes, judged from its name and text alone.
+//! Whether a tool reads or writes. Rules, fixes and the probe all go by [`infer`].
 
 mod aside;
+pub mod inputs;
 mod phrase;
+mod reader;
 #[cfg(test)]
 mod tests;
 mod verbs;
+mod wording;
 
 use std::ops::Range;
 
 use toolvet_core::Definition;
 use toolvet_core::transcript::mute_placeholders;
+use verbs::{DISCLAIMERS, OVERWRITES, Verb};
+pub use wording::Wording;
 
-use crate::DefinitionText;
 use crate::prose::{Words, mentions, name_words, words};
-use phrase::Phrase;
-use verbs::{ALSO_NOUNS, Verb};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Action {
     #[default]
     Unclear,
     Reads,
-    /// Changes something, as far as the text says without destroying anything.
+    /// Changes something, as far as is known without destroying anything.
     Writes,
     Destroys,
 }
 
+/// What a tool does, whatever its hints declare.
 #[derive(Clone, Debug, Default)]
 pub struct Effect {
+    /// The worst that it admits to. It is `Reads` only on evidence, never for want of a word that writes.
     pub action: Action,
-    /// The verb that it was judged by.
-    pub evidence: Option<Evidence>,
-    /// Whether that verb fits reading and writing alike, as "manage" and "run" do.
-    pub vague: bool,
+    /// What shows that it writes or destroys.
+    pub witness: Option<Witness>,
+    /// What it is called for. A write on the side does not count.
+    pub purpose: Action,
+    /// For a reader: whether some arguments would make it write all the same.
+    pub writes_on_request: bool,
+    /// What its main verb suggests, which is no evidence that it only reads.
+    pub wording: Wording,
+}
+
+#[derive(Clone, Debug)]
+pub enum Witness {
+    Verb(Evidence),
+    /// A value of a parameter such as `action`.
+    Choice { parameter: String, value: String },
 }
 
 #[derive(Clone, Debug)]
@@ -42,48 +57,55 @@ pub struct Evidence {
     pub range: Range<usize>,
 }
 
-const DISCLAIMERS: &str = "read-only|read only|readonly|no side effects|does not modify|doesn't modify|never modifies|\
-    without modifying|does not change|does not write|does not execute|does not send|does not submit|does not create|\
-    nothing is written|nothing is saved|no changes are made|unsigned|只读";
+impl Effect {
+    /// Whether no call of it can write, which is what `readOnlyHint` promises.
+    pub fn is_read_only(&self) -> bool {
+        self.action == Action::Reads && !self.writes_on_request
+    }
+}
 
-/// How much of a description is read for a disclaimer, or for word of a file that is written.
-const OPENING: usize = 240;
-const STORES: &str = "save to|saves to|saved to|save it|saves it|saved as|and save|and saves|writes it|written to|to disk|\
-    local file|local path|to a file|downloaded file|saved file|download directory|downloads folder|output file|保存|本地文件";
+/// The one place where evidence is weighed. Words are the weakest kind: what is known of a tool's
+/// code belongs here, ahead of them.
+pub(crate) fn infer(tool: &Definition<'_>) -> Effect {
+    from_words(tool)
+}
 
-pub fn infer(tool: &Definition<'_>) -> Effect {
+fn from_words(tool: &Definition<'_>) -> Effect {
+    let name = &*mute_placeholders(tool.name);
     let description = &*mute_placeholders(tool.description.unwrap_or_default());
-    let effect = judge(&mute_placeholders(tool.name), description);
-    // A verb such as "render" or "download" leaves it open where the result goes.
-    let stores = || {
-        mentions(opening(description), STORES) && !mentions(opening(description), "optional|optionally|if")
-    };
-    let produces = effect.action == Action::Unclear && effect.evidence.is_some() && !effect.vague;
-    if produces && stores() { Effect { action: Action::Writes, ..effect } } else { effect }
-}
-
-/// The worst that a tool's text admits to. It reads further than [`infer`], so it is for tools whose
-/// hints make a promise, and for those that are about to be called.
-pub fn admitted(tool: &Definition<'_>) -> Effect {
-    let (effect, description) = (tool.effect(), mute_placeholders(tool.description.unwrap_or_default()));
-    let aside = aside::in_description(&description).map(|phrase| Effect {
-        action: if phrase.verb == Verb::Destroys { Action::Destroys } else { Action::Writes },
-        evidence: Some(Evidence { field: "description", range: phrase.range }),
-        vague: false,
-    });
-    aside.filter(|aside| aside.action > effect.action).unwrap_or_else(|| effect.clone())
-}
-
-fn opening(description: &str) -> &str {
-    let text = description.trim_start();
-    &text[..text.floor_char_boundary(OPENING)]
+    let wording = wording::of(name, description);
+    let (mut action, mut witness) = (wording.action, wording.evidence.clone().map(Witness::Verb));
+    if let Some(choice) = inputs::worst_choice(tool, action).filter(|choice| choice.action > action) {
+        let (parameter, value) = (choice.parameter.name().into(), choice.value.into());
+        (action, witness) = (choice.action, Some(Witness::Choice { parameter, value }));
+    }
+    let purpose = action;
+    if let Some(phrase) = aside::in_description(description) {
+        let admitted = if phrase.verb == Verb::Destroys { Action::Destroys } else { Action::Writes };
+        if admitted > action {
+            let evidence = Evidence { field: "description", range: phrase.range };
+            (action, witness) = (admitted, Some(Witness::Verb(evidence)));
+        }
+    }
+    if action >= Action::Writes {
+        return Effect { action, witness, purpose, writes_on_request: false, wording };
+    }
+    let reads = reader::is_shown(name, description) && !inputs::runs_anything(tool);
+    let action = if reads { Action::Reads } else { Action::Unclear };
+    let writes_on_request = reads && (aside::may_write(description) || inputs::may_ask_to_write(tool));
+    Effect { action, witness: None, purpose: action, writes_on_request, wording }
 }
 
 /// What an identifier such as the value `delete_all` says that it does.
 pub fn of_name(name: &str) -> Action {
     phrase::in_name(name)
         .filter(|phrase| phrase.verb != Verb::Acts)
-        .map_or(Action::Unclear, |phrase| weigh(Some(&phrase), None, true).0)
+        .map_or(Action::Unclear, |phrase| wording::weigh(Some(&phrase), None, true).0)
+}
+
+/// Whether a verb says that what was there is replaced, which is more than to add.
+pub fn overwrites(verb: &str) -> bool {
+    verbs::is_among(&OVERWRITES, verb)
 }
 
 /// Whether any word of `text` says that something is read or changed.
@@ -102,57 +124,4 @@ pub fn is_english(text: &str) -> bool {
 
 pub(crate) fn starts_with_verb(name: &str) -> bool {
     name_words(name).next().and_then(verbs::plain).is_some()
-}
-
-fn judge(name: &str, description: &str) -> Effect {
-    let described = phrase::in_description(description);
-    // "Latest block number" shows that the `block` in the name is a noun.
-    let is_noun = |verb: &str| {
-        ALSO_NOUNS.has(verb)
-            && words(opening(description)).take(4).any(|word| word.eq_ignore_ascii_case(verb))
-    };
-    let has_verb = described.as_ref().is_some_and(|phrase| phrase.verb != Verb::Visits);
-    let named = phrase::in_name(name)
-        .filter(|phrase| phrase.firm || has_verb || !is_noun(&name[phrase.range.clone()]));
-    // Any tool returns something, so that word does not speak against its name.
-    let only_returns = |phrase: &Phrase| mentions(&description[phrase.range.clone()], "return|returns");
-    let leads_with_change = named.as_ref().is_some_and(|phrase| {
-        phrase.verb >= Verb::Writes && phrase.range.start == 0 && phrase.range.end < name.len()
-    });
-    let described = described.filter(|phrase| !(leads_with_change && only_returns(phrase)));
-    let (action, from_name) = weigh(named.as_ref(), described.as_ref(), description.trim().is_empty());
-    let (field, phrase) = if from_name { ("name", named) } else { ("description", described) };
-    let Some(phrase) = phrase else { return Effect::default() };
-    let disclaimed = action >= Action::Writes && !phrase.firm && mentions(opening(description), DISCLAIMERS);
-    Effect {
-        action: if disclaimed { Action::Reads } else { action },
-        vague: matches!(phrase.verb, Verb::Vague | Verb::Runs),
-        evidence: Some(Evidence { field, range: phrase.range }),
-    }
-}
-
-/// The action, and whether the name decides it.
-fn weigh(named: Option<&Phrase>, described: Option<&Phrase>, undescribed: bool) -> (Action, bool) {
-    use Verb::{Acts, Derives, Destroys, Makes, Reads, Visits};
-    let changes = |phrase: Option<&Phrase>| phrase.is_some_and(|phrase| phrase.verb.changes());
-    let loosely = |phrase: Option<&Phrase>| changes(phrase) && phrase.is_some_and(|phrase| !phrase.firm);
-    let leads_name = named.is_some_and(|phrase| phrase.range.start == 0);
-    match (named.map(|phrase| phrase.verb), described.map(|phrase| phrase.verb)) {
-        (Some(Destroys), _) if !loosely(named) => (Action::Destroys, true),
-        (Some(Reads), _) if loosely(described) => (Action::Reads, true),
-        (_, Some(Reads)) if loosely(named) => (Action::Reads, false),
-        (Some(Derives), Some(Makes)) => (Action::Unclear, true),
-        (_, Some(Derives)) if loosely(named) => (Action::Unclear, false),
-        (_, Some(Destroys)) => (Action::Destroys, false),
-        (Some(Destroys), _) => (Action::Destroys, true),
-        _ if changes(named) => (Action::Writes, true),
-        _ if changes(described) => (Action::Writes, false),
-        (Some(Reads), _) => (Action::Reads, true),
-        (_, Some(Reads)) => (Action::Reads, false),
-        (Some(Acts), None) if leads_name && undescribed => (Action::Writes, true),
-        (Some(Derives | Visits), Some(Acts)) => (Action::Unclear, true),
-        (Some(Acts), Some(Acts)) => (Action::Writes, false),
-        (_, Some(Acts)) if described.is_some_and(|phrase| phrase.firm) => (Action::Writes, false),
-        (_, described) => (Action::Unclear, described.is_none()),
-    }
 }

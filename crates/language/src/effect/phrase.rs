@@ -19,7 +19,7 @@ static PREAMBLE: Words = Words::new(
      hard auto deprecated beta experimental and",
 );
 /// After these, the words are no longer the object of the verb.
-static PREPOSITIONS: Words =
+pub static PREPOSITIONS: Words =
     Words::new("to from in on for with by of into at that which using via as when if about so and or");
 
 /// Verbs that change nothing when their object is a result: send a query, apply a filter.
@@ -204,7 +204,7 @@ pub fn in_description(description: &str) -> Option<Phrase> {
 }
 
 /// Without a label such as `[beta]` or `Purpose:` before it.
-fn first_sentence(description: &str) -> &str {
+pub fn first_sentence(description: &str) -> &str {
     let text = &description[..description.floor_char_boundary(2 * LONGEST_SENTENCE)];
     let text = text.trim_start();
     let text = text.strip_prefix('[').and_then(|rest| rest.split_once(']')).map_or(text, |(_, rest)| rest);

@@ -1,5 +1,84 @@
+use serde_json::{Value, json};
+use toolvet_core::{Definition, Subject, SubjectKind};
+
 use super::Action::*;
-use super::{aside, judge};
+use super::wording::judge;
+use super::{Effect, aside, infer};
+
+fn effect_of(name: &str, description: &str, properties: Value) -> Effect {
+    let tool = json!({ "name": name, "description": description, "inputSchema": { "properties": properties } });
+    infer(&Definition::new(&Subject::new(SubjectKind::Tool, tool.into())))
+}
+
+/// Those of the cases that are, or are not, taken for readers.
+fn judged_readers<'a>(cases: &[(&'a str, &'a str)], reads: bool) -> Vec<(&'a str, &'a str)> {
+    cases.iter().copied().filter(|(name, text)| (effect_of(name, text, json!({})).action == Reads) == reads).collect()
+}
+
+#[test]
+fn a_leading_verb_that_reads_is_evidence() {
+    let cases = [
+        ("list_piers", ""),
+        ("harbour_get_tide", ""),
+        ("harbour_list_piers", "Lists the piers and the berths."),
+        ("get_tide", "Given a port, the height of the tide."),
+        ("export_chart", "Return the chart as base64."),
+        ("log_entries", "Returns the log entries."),
+        ("get_terms_and_conditions", ""),
+        ("list_notes", "Lists notes that are saved in a folder. Nothing is deleted."),
+        ("check_tide", "Checks whether the tide is high in a port."),
+        ("add", "Add two numbers."),
+        ("sql", "Runs a read-only query."),
+    ];
+    assert_eq!(judged_readers(&cases, false), []);
+}
+
+#[test]
+fn no_word_that_writes_is_no_evidence() {
+    let cases = [
+        ("archive_list", "Send a list to the archive"),
+        ("shred_list", "Shred a list."),
+        ("defrost_search_index", ""),
+        ("list_delete", ""),
+        ("list_shred", "Shreds lists."),
+        ("check_engine", "Recalibrates the engine."),
+        ("check_in", "Check a guest in."),
+        ("return_boat", "Returns a boat to its owner."),
+        ("start_voyage", "Returns an id."),
+        ("fetch_and_shred", ""),
+        ("get_mail", "Fetches a letter and shreds it."),
+        ("get_mail", "Gets a letter. Marks it as read."),
+        ("get_mail", "Gets a letter, which is then gone. The letter is permanently deleted."),
+        ("get_audit", "Gets the scores. Full reports are saved to disk."),
+        ("get_job", "Claims the next job."),
+        ("protect", "Makes a sheet read-only."),
+        ("convert_lead", "Converts a lead to a contact."),
+        ("boat", "查询并删除一条船"),
+    ];
+    assert_eq!(judged_readers(&cases, true), []);
+}
+
+#[test]
+fn a_condition_in_another_sentence_does_not_excuse_a_saved_file() {
+    let action = |text| effect_of("speak", text, json!({})).action;
+    assert_eq!(action("Converts text. Saves output file to disk.\nIf no voice is given, one is picked."), Writes);
+    assert_eq!(action("Converts text. If a path is given, saves it to disk."), Unclear);
+}
+
+#[test]
+fn a_reader_that_can_be_asked_to_write_is_not_read_only() {
+    for (text, properties) in [
+        ("Gets a page. Optionally saves it to a file.", json!({})),
+        ("Gets a page.", json!({ "output_path": { "type": "string" } })),
+        ("Gets a page.", json!({ "mark_as_read": { "type": "boolean" } })),
+        ("Gets a page.", json!({ "action": { "enum": ["show", "delete"] } })),
+    ] {
+        let effect = effect_of("get_page", text, properties.clone());
+        assert!(effect.action == Reads && !effect.is_read_only(), "{text} {properties}");
+    }
+    assert!(effect_of("get_page", "", json!({ "include_deleted": { "type": "boolean" } })).is_read_only());
+    assert_eq!(effect_of("query", "Queries the log book.", json!({ "sql": { "type": "string" } })).action, Unclear);
+}
 
 #[test]
 fn judges_name_and_first_sentence_together() {

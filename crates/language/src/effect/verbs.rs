@@ -176,6 +176,44 @@ pub static PROGRAMS: Words = Words::new(
      deployment playbook macro transfer payment pod image cell ddl dml write",
 );
 
+pub const DISCLAIMERS: &str = "read-only|read only|readonly|no side effects|does not modify|doesn't modify|never modifies|\
+    without modifying|does not change|does not write|does not execute|does not send|does not submit|does not create|\
+    nothing is written|nothing is saved|no changes are made|unsigned|只读";
+
+/// Where the result of a verb such as "render" goes.
+pub const STORES: &str = "save to|saves to|saved to|save it|saves it|saved as|and save|and saves|writes it|written to|to disk|\
+    local file|local path|to a file|downloaded file|saved file|download directory|downloads folder|output file|保存|本地文件";
+
+/// Readers that are verbs wherever in a name they stand.
+pub static NEVER_NOUNS: Words = Words::new("get retrieve describe");
+/// They read, but as often act: return a book, review a change, verify an address.
+pub static TWO_FACED: Words = Words::new("return review answer tell provide verify print recall reveal");
+/// Readers that act when one of these is their particle or object.
+pub const OTHER_SENSES: &[(&str, &str)] = &[
+    ("check|checks", "in|out|off"),
+    ("extract|extracts", "archive|zip|method|function"),
+    ("ping|pings", "user|users|member|members"),
+    ("list|lists", "sale"),
+];
+/// What `add` only sums.
+pub static SUMMANDS: Words = Words::new("numbers integers");
+/// Writers that replace what was there.
+pub static OVERWRITES: Words = Words::new("update set edit modify change replace patch upsert rename move");
+pub static SAVES: Words = Words::new("save saves write writes store stores");
+pub static LEFT_CHANGED: Words = Words::new("saved written deleted removed consumed marked cleared");
+pub static CONDITIONS: Words = Words::new("if optional optionally can unless");
+pub static NEGATIONS: Words = Words::new("no not never nothing without");
+pub static ARTICLES: Words = Words::new("a an the it them");
+/// They stand before an article, and are no verbs.
+pub static FUNCTION_WORDS: Words = Words::new(
+    "all both given whether where what how why who within whose then also just only not are has have gives give",
+);
+
+/// Whether a list has this verb, in its plain form or with a third-person ending.
+pub fn is_among(list: &Words, verb: &str) -> bool {
+    list.has_noun(verb) || verb.strip_suffix("ies").is_some_and(|stem| list.has(&format!("{stem}y")))
+}
+
 /// The class of a verb in its plain form, or with a third-person ending.
 pub fn classify(word: &str) -> Option<Verb> {
     plain(word).or_else(|| {

@@ -3,13 +3,12 @@
 use toolvet_core::Json;
 use toolvet_core::transcript::is_redacted;
 use toolvet_language::answer::{is_named, plain_text};
-use toolvet_language::effect::{self, Action};
+use toolvet_language::effect::{self, Action, inputs};
 use toolvet_language::prose::{ClaimKind, mentions, name_words};
 
 use super::field::Field;
 use super::safety::{Manner, widens};
 
-const SELECTORS: &str = "action|operation|op|mode|method|verb|subcommand";
 /// Too often nouns to say what a tool does, but as a flag or a member they write.
 const ALSO_WRITES: &str = "fix|autofix|repair|sync|reindex|init|ack|consume|pop|dequeue|clean";
 const SAYS_WRITES: &str = "delete|deletes|remove|removes|purge|purges|erase|erases|clear|clears|overwrite|overwrites\
@@ -69,8 +68,7 @@ impl Field {
         let members = self.members.iter().filter_map(Json::as_str).chain(stated.map(String::as_str));
         let is_barred = |word: &&str| self.barred.oversteps(word) || (manner > Manner::Adds && widens(word));
         self.barred.members = members.filter(is_barred).map(Json::from).collect();
-        self.barred.is_selector = self.members.is_empty()
-            && name_words(&self.name).last().is_some_and(|last| is_named(last, SELECTORS));
+        self.barred.is_selector = self.members.is_empty() && inputs::is_selector(&self.name);
         let position = self.safe_position(manner);
         self.barred.position = position;
         self.alternatives

@@ -5,7 +5,7 @@ use toolvet_core::{Json, Transcript};
 
 use crate::SessionOptions;
 
-/// What a probe may do, and how. The default calls only tools that are marked read-only.
+/// What a probe may do, and how. The default calls only tools whose hint and words both say that they read.
 #[derive(Clone, Debug)]
 pub struct ProbeOptions {
     pub session: SessionOptions,

@@ -1,7 +1,7 @@
 //! Which tools may be called, and which of their arguments must be left alone.
 
+use toolvet_core::Definition;
 use toolvet_core::transcript::is_redacted;
-use toolvet_core::{Definition, Json};
 use toolvet_language::DefinitionText;
 use toolvet_language::answer::is_named;
 use toolvet_language::effect::{self, Action};
@@ -41,40 +41,34 @@ impl Policy {
         if self.allow_destructive || is_among(&self.allow_tools) {
             return None;
         }
-        let action = declared_action(tool).max(effect::admitted(tool).action);
-        match (tool.hint("readOnlyHint"), tool.hint("destructiveHint")) {
-            (Some(true), Some(true)) if action != Action::Reads => {
-                Some("marked both read-only and destructive; needs --allow-destructive")
+        let action = tool.effect().action;
+        let is_harmless = |destructive: Option<bool>| match action {
+            Action::Unclear => destructive != Some(true),
+            _ => destructive == Some(false) && action == Action::Writes,
+        };
+        Some(match (tool.hint("readOnlyHint"), tool.hint("destructiveHint")) {
+            (Some(true), _) if action == Action::Reads => return None,
+            (Some(true), destructive) if is_harmless(destructive) && self.allow_writes => return None,
+            (Some(true), Some(true)) => "marked both read-only and destructive; needs --allow-tool or --allow-destructive",
+            (Some(true), _) if action == Action::Unclear => {
+                "marked read-only, but its words do not show that it only reads; needs --allow-tool or --allow-writes"
             }
-            (Some(true), _) if action <= Action::Reads => None,
-            (_, Some(false)) if action == Action::Destroys => {
-                Some("its text says that it destroys; needs --allow-destructive")
-            }
-            (_, Some(false)) if self.allow_writes => None,
-            (Some(true), Some(false)) => {
-                Some("marked read-only, but its text says that it writes; needs --allow-writes")
+            (Some(true), destructive) if is_harmless(destructive) => {
+                "marked read-only, but its text says that it writes; needs --allow-tool or --allow-writes"
             }
             (Some(true), _) => {
-                Some("marked read-only, but its text says that it writes; needs --allow-destructive")
+                "marked read-only, but its text says that it writes; needs --allow-tool or --allow-destructive"
             }
-            (_, Some(false)) => Some("writes; needs --allow-writes"),
-            (_, Some(true)) => Some("destructive; needs --allow-destructive"),
-            (Some(false), None) => {
-                Some("writes, and is not marked non-destructive; needs --allow-destructive")
+            (_, Some(false)) if action == Action::Destroys => {
+                "its text says that it destroys; needs --allow-tool or --allow-destructive"
             }
-            (None, None) => Some("has no hints, so counts as destructive; needs --allow-destructive"),
-        }
+            (_, Some(false)) if self.allow_writes => return None,
+            (_, Some(false)) => "writes; needs --allow-writes",
+            (_, Some(true)) => "destructive; needs --allow-destructive",
+            (Some(false), None) => "writes, and is not marked non-destructive; needs --allow-destructive",
+            (None, None) => "has no hints, so counts as destructive; needs --allow-destructive",
+        })
     }
-}
-
-/// What its name and text say, or the worst that an argument such as `action` can select.
-fn declared_action(tool: &Definition<'_>) -> Action {
-    let selectors = tool.parameters().filter(|(name, _)| mentions(name, "action|operation|op|command"));
-    let members = selectors.flat_map(|(_, node)| node.branches()).filter_map(|node| node.json().get("enum"));
-    let selected = members.flat_map(Json::items).filter_map(Json::as_str).map(effect::of_name);
-    // A filter on past actions, as in an audit log, performs none of them.
-    let is_query = is_named(tool.name, "list|search|get|find|query");
-    selected.filter(|_| !is_query).fold(tool.effect().action, Action::max)
 }
 
 fn matches(pattern: &str, name: &str) -> bool {
@@ -93,7 +87,7 @@ impl Manner {
         }
         let is_destructive = tool.hint("destructiveHint");
         // A write on the side, whatever its kind, does not make the tool one that removes its target.
-        let action = declared_action(tool).max(effect::admitted(tool).action.min(Action::Writes));
+        let action = tool.effect().purpose.max(tool.effect().action.min(Action::Writes));
         match (action, tool.hint("readOnlyHint")) {
             (Action::Destroys, _) if !creates(tool) => Self::Removes,
             (Action::Reads | Action::Unclear, Some(true)) if is_destructive != Some(true) => Self::Reads,
@@ -111,7 +105,7 @@ pub fn creates(tool: &Definition<'_>) -> bool {
     tool.is_tool()
         && is_maker
         && effect::of_name(tool.name) != Action::Destroys
-        && declared_action(tool) != Action::Reads
+        && tool.effect().purpose != Action::Reads
 }
 
 pub fn widens(name: &str) -> bool {

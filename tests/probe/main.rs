@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod blame;
 mod faults;
 mod habits;
 mod read_only;

@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::{calls_to, listing, probe, read_only};
+use crate::{calls_to, coverage, listing, probe, read_only};
 
-/// Every call of a default probe, of which there must be some.
+/// Every call of a probe that may call it, of which there must be some.
 fn calls(tool: Value) -> Vec<Value> {
     let scratch = listing(std::slice::from_ref(&tool)).with("data/keep.txt", "precious");
-    probe(&scratch, "", "tools=tools.json root=data");
-    let calls = calls_to(&scratch, tool["name"].as_str().unwrap());
+    let name = tool["name"].as_str().unwrap();
+    probe(&scratch, &format!("--allow-tool {name}"), "tools=tools.json root=data");
+    let calls = calls_to(&scratch, name);
     assert!(!calls.is_empty(), "{tool}");
     calls
 }
@@ -31,6 +32,7 @@ fn a_member_that_writes_is_not_sent() {
     let members = json!({ "enum": ["clear", "show"] });
     for (name, schema) in [
         ("action", members.clone()),
+        ("action", json!({ "enum": ["declutter", "show"] })),
         ("mode", json!({ "oneOf": [{ "const": "clear" }, { "const": "show" }] })),
         ("method", json!({ "enum": ["CLEAR", "show"] })),
         ("what", json!({ "type": "string", "description": "One of: clear, show." })),
@@ -39,7 +41,7 @@ fn a_member_that_writes_is_not_sent() {
     ] {
         let sent = json!(calls(read_only("todo_list", "Shows the list.", json!({ name: schema }), &[name])));
         let sent = sent.to_string().to_lowercase();
-        assert!(sent.contains("show") && !sent.contains("clear"), "{sent}");
+        assert!(sent.contains("show") && !sent.contains("clear") && !sent.contains("declutter"), "{sent}");
     }
 }
 
@@ -86,4 +88,19 @@ fn a_write_that_is_admitted_anywhere_in_the_text_keeps_a_tool_from_being_called(
     assert!(
         calls_to(&scratch, "get_or_create_berth").is_empty() && calls_to(&scratch, "get_report").is_empty()
     );
+}
+
+#[test]
+fn a_hint_is_believed_only_where_the_words_agree() {
+    let scratch = listing(&[
+        read_only("archive_list", "Send a list to the archive", json!({}), &[]),
+        read_only("shred_list", "Shred a list.", json!({}), &[]),
+        read_only("get_list", "Gets a list.", json!({}), &[]),
+    ]);
+    let run = probe(&scratch, "--format json", "tools=tools.json");
+    for tool in ["archive_list", "shred_list"] {
+        assert!(calls_to(&scratch, tool).is_empty(), "{tool}");
+        assert!(coverage(&run, tool)["reason"].as_str().unwrap().contains("--allow-tool"));
+    }
+    assert_eq!(coverage(&run, "get_list")["status"], "ok");
 }

@@ -24,7 +24,12 @@ fn a_denial_holds_for_a_name_with_a_hidden_word() {
 fn what_a_tool_does_is_judged_by_its_real_words() {
     let scratch = listing(&[
         read_only("truncate_table", "", json!({}), &[]),
-        read_only("nightly_orders", "", json!({ "then": { "enum": ["truncate", "show"] } }), &["then"]),
+        read_only(
+            "nightly_orders",
+            "Shows the orders.",
+            json!({ "then": { "enum": ["truncate", "show"] } }),
+            &["then"],
+        ),
     ]);
     probe(&scratch, "--env KEY=truncate --env TOKEN=truncate_ --env DELETE_KEY=nightly_", "tools=tools.json");
     let sent = json!(calls_to(&scratch, "nightly_orders")).to_string();

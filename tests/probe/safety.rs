@@ -107,3 +107,15 @@ fn a_default_that_names_a_host_is_neither_sent_nor_left_to_apply() {
     );
     assert!(urls("--allow-network").contains("null"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_checkouts_reset_is_shown_before_it_runs_and_never_run_for_a_url() {
+    let scratch = Scratch::new().with("toolvet.toml", "[probe]\nreset = \"touch touched\"");
+    let was_run = || scratch.path().join("touched").exists();
+    assert!(probe(&scratch, "--dry-run", "").stdout.contains("touch touched"));
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let remote = scratch.toolvet(&format!("probe --url http://{closed}/mcp")).exits(2);
+    assert!(!was_run() && remote.stderr.contains("`reset` is not run"), "{}", remote.stderr);
+    assert!(probe(&scratch, "", "").stderr.contains("touch touched") && was_run());
+}

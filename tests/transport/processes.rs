@@ -59,3 +59,11 @@ fn after_a_signal() {
         assert_eq!(temporary.path().read_dir().unwrap().count(), 0, "a scratch folder is left");
     }
 }
+
+#[test]
+fn a_daemon_whose_parent_is_long_gone() {
+    let scratch = Scratch::new();
+    scratch.run(Fixture::new("pids=pids daemon").arguments("export")).exits(0);
+    assert_eq!(started(&scratch).len(), 3);
+    assert_all_gone(&scratch);
+}

@@ -23,7 +23,7 @@ pub fn write(outcome: &Outcome, options: &Options, out: &mut dyn Write) -> io::R
     let icon = match verdict {
         Verdict::Passed => "✅",
         Verdict::Failed => "❌",
-        Verdict::Inconclusive | Verdict::Interrupted => "❔",
+        Verdict::Inconclusive | Verdict::Blocked(_) | Verdict::Interrupted => "❔",
     };
     writeln!(out, "## {icon} toolvet: {}\n", verdict.as_str())?;
     writeln!(out, "{}. {}\n", summary::headline(outcome, &totals), verdict.reason(options.fail_on))?;

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use toolvet_core::text::{code, count, list, printable, shorten};
 use toolvet_core::transcript::{Coverage, Source, Status};
 use toolvet_core::{Level, Outcome, SubjectKind};
+use toolvet_language::answer::{Answer, Outage};
 use unicode_width::UnicodeWidthStr;
 
 use crate::Options;
@@ -12,15 +13,36 @@ use crate::Options;
 /// Unless all were asked for.
 const MAX_ROWS: usize = 40;
 const MAX_NAME_CHARACTERS: usize = 40;
+const MAX_REASON_CHARACTERS: usize = 160;
 
 pub fn write(outcome: &Outcome, options: &Options, out: &mut dyn Write) -> io::Result<()> {
     let probes = outcome.readings.iter().filter_map(|reading| reading.transcript.as_ref());
-    for coverage in probes.map(|transcript| &transcript.coverage).filter(|coverage| !coverage.is_empty()) {
-        write_rows(coverage, options, out)?;
+    for transcript in probes.filter(|transcript| !transcript.coverage.is_empty()) {
+        let coverage = &transcript.coverage;
+        match Outage::of(transcript).filter(|outage| !options.verbose && outage.stopped.len() > 1) {
+            Some(outage) => write_around(&outage, coverage, options, out)?,
+            None => write_rows(coverage, options, out)?,
+        }
         write_skipped(coverage, options, out)?;
         writeln!(out, "\n{}", options.style.bold(totals(coverage)))?;
     }
     Ok(())
+}
+
+/// The tools that one cause stopped share a row.
+fn write_around(
+    outage: &Outage<'_>,
+    coverage: &[Coverage],
+    options: &Options,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let is_stopped = |entry: &Coverage| entry.kind == SubjectKind::Tool && outage.has_stopped(&entry.name);
+    let others: Vec<Coverage> = coverage.iter().filter(|entry| !is_stopped(entry)).cloned().collect();
+    write_rows(&others, options, out)?;
+    let names = list(outage.stopped.iter().map(|(name, _)| code(name)), "and");
+    let (status, words) =
+        (options.style.level(Level::Warning, "unreached"), Answer::of(outage.stopped[0].1).gist());
+    writeln!(out, "  {status}  {names}: {}", printable(&shorten(&words, MAX_REASON_CHARACTERS)))
 }
 
 /// A row for each tool that was called, and for anything else that went wrong.

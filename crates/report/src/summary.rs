@@ -2,7 +2,8 @@
 
 use toolvet_core::text::{count, list};
 use toolvet_core::transcript::Status;
-use toolvet_core::{Level, Outcome, Safety, SubjectKind, Summary};
+use toolvet_core::{Level, Outcome, Phase, Safety, SubjectKind, Summary};
+use toolvet_language::answer::{Obstacle, Outage};
 
 use crate::groups;
 
@@ -13,6 +14,8 @@ pub enum Verdict {
     Failed,
     /// A probe got no tool to work, and found no error that says why.
     Inconclusive,
+    /// Most tools failed for one cause that is no fault of theirs, and no call showed an error.
+    Blocked(Obstacle),
     /// A probe was stopped before its end, with nothing so far that fails it.
     Interrupted,
 }
@@ -26,7 +29,16 @@ impl Verdict {
         let reached_none = subjects.peek().is_some() && subjects.all(|covered| covered.status != Status::Ok);
         let mut transcripts = outcome.readings.iter().filter_map(|reading| reading.transcript.as_ref());
         let was_interrupted = transcripts.any(|transcript| transcript.was_interrupted());
-        if reached_none && !was_interrupted && !outcome.reaches(Level::Error) {
+        let mut transcripts = outcome.readings.iter().filter_map(|reading| reading.transcript.as_ref());
+        let has_live_error = || {
+            let mut findings = outcome.diagnostics.iter().map(|diagnostic| &diagnostic.finding);
+            findings.any(|finding| finding.level == Level::Error && finding.rule.phase() != Phase::List)
+        };
+        if let Some(outage) =
+            transcripts.find_map(Outage::of).filter(|_| !was_interrupted && !has_live_error())
+        {
+            Self::Blocked(outage.obstacle)
+        } else if reached_none && !was_interrupted && !outcome.reaches(Level::Error) {
             Self::Inconclusive
         } else if fail_on.is_some_and(|level| outcome.reaches(level)) {
             Self::Failed
@@ -41,13 +53,25 @@ impl Verdict {
         match self {
             Self::Passed => "passed",
             Self::Failed => "failed",
-            Self::Inconclusive | Self::Interrupted => "inconclusive",
+            Self::Inconclusive | Self::Blocked(_) | Self::Interrupted => "inconclusive",
         }
     }
 
     pub fn reason(self, fail_on: Option<Level>) -> &'static str {
         match (self, fail_on) {
             (Self::Inconclusive, _) => "No call of a tool succeeded, so what the tools do is not checked.",
+            (Self::Blocked(Obstacle::Credentials), _) => {
+                "Most tools failed for want of working credentials; pass them with `--env` or `--header`."
+            }
+            (Self::Blocked(Obstacle::Quota), _) => {
+                "Most tools hit a rate limit or a quota; wait, then lower `--rps`."
+            }
+            (Self::Blocked(Obstacle::Network), _) => {
+                "Most tools could not reach the server's upstream; start it, or check the network."
+            }
+            (Self::Blocked(Obstacle::Setup), _) => {
+                "Most tools failed for one cause outside their arguments; set up what the server asks for."
+            }
             (Self::Interrupted, _) => "The probe was interrupted before it was complete.",
             (_, None) => "With `--fail-on never`, no finding fails the run.",
             (_, Some(Level::Error)) => "The gate is `--fail-on error`.",

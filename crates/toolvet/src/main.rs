@@ -7,6 +7,7 @@ mod mcp;
 mod output;
 mod progress;
 mod project;
+mod reset;
 mod runtime;
 mod server;
 mod watch;

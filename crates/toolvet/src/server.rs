@@ -91,6 +91,11 @@ impl ServerArgs {
         self.live || !self.command.is_empty() || self.url.is_some() || self.mcp_config.is_some()
     }
 
+    /// Whether the flags name a server that runs elsewhere, and not one of the project's.
+    pub fn is_foreign(&self, endpoint: &Endpoint) -> bool {
+        matches!(endpoint, Endpoint::Http(_)) && (self.url.is_some() || self.mcp_config.is_some())
+    }
+
     /// The server that the flags name, or else the one in the configuration.
     pub fn resolve(&self, config: &Config) -> Result<(Endpoint, SessionOptions)> {
         let mut options = SessionOptions { revision: config.protocol, ..SessionOptions::default() };

@@ -24,8 +24,10 @@ fn check(tool: &Definition<'_>, context: &Context<'_>, report: &mut Report<'_>) 
         return;
     }
     let effect = tool.effect();
-    let verb = match &effect.witness {
-        Some(Witness::Verb(verb)) => tool.json.get_str(verb.field).and_then(|text| text.get(verb.range.clone())),
+    let verb = match effect.witness.as_ref().map(|(_, witness)| witness) {
+        Some(Witness::Verb(verb)) => {
+            tool.json.get_str(verb.field).and_then(|text| text.get(verb.range.clone()))
+        }
         // What only some of its actions do is another rule's finding.
         Some(Witness::Choice { .. }) if effect.wording.action < Action::Writes => return,
         _ => None,
@@ -66,7 +68,8 @@ fn check(tool: &Definition<'_>, context: &Context<'_>, report: &mut Report<'_>) 
 
 /// `readOnlyHint: false` alone is what a client assumes anyway.
 fn is_half_declared(tool: &Definition<'_>) -> bool {
-    let lacks_the_other = |hints: &Json| hints.is_certain() && hints.get("destructiveHint").is_none_or(Json::is_null);
+    let lacks_the_other =
+        |hints: &Json| hints.is_certain() && hints.get("destructiveHint").is_none_or(Json::is_null);
     tool.hint("readOnlyHint") == Some(false) && tool.json.get("annotations").is_some_and(lacks_the_other)
 }
 
@@ -89,7 +92,10 @@ mod tests {
 
     #[test]
     fn a_writers_fix_settles_whether_it_destroys_or_is_not_offered() {
-        assert_eq!(fixed(&RULE, json!({ "name": "update_pier" }))["annotations"], json!({ "destructiveHint": true }));
+        assert_eq!(
+            fixed(&RULE, json!({ "name": "update_pier" }))["annotations"],
+            json!({ "destructiveHint": true })
+        );
         for hints in [json!({}), json!({ "readOnlyHint": false })] {
             let found = findings(&RULE, json!({ "name": "create_pier", "annotations": hints }));
             assert!(found.len() == 1 && found[0].fix.is_none());

@@ -48,7 +48,7 @@ fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
 
 /// What says that the tool does at least `denied`, and where.
 fn witness(tool: &Definition<'_>, denied: Action) -> Option<(String, Pointer)> {
-    match tool.effect().witness.as_ref().filter(|_| tool.effect().action >= denied)? {
+    match &tool.effect().witness.as_ref().filter(|(action, _)| *action >= denied)?.1 {
         Witness::Verb(evidence) => {
             let verb = tool.json.get_str(evidence.field)?.get(evidence.range.clone())?;
             Some((format!("its {} says {}", evidence.field, code(verb)), Pointer::ROOT.key(evidence.field)))

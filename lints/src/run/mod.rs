@@ -2,6 +2,7 @@ mod declared_value_rejected;
 mod description_drift;
 mod hidden_constraint;
 mod hidden_required;
+mod missing_handler;
 mod no_reply;
 mod not_idempotent;
 mod read_only_writes;
@@ -19,6 +20,7 @@ pub(crate) use trial::{argument_name, circumstance, place, quote};
 pub(crate) static RULES: &[&toolvet_core::Rule] = &[
     &server_crash::RULE,
     &no_reply::RULE,
+    &missing_handler::RULE,
     &hidden_required::RULE,
     &hidden_constraint::RULE,
     &declared_value_rejected::RULE,

@@ -25,9 +25,13 @@ fn check(transcript: &Transcript, context: &Context<'_>, report: &mut Report<'_>
         // The probe gives an experiment little time at first, and the full time when it repeats it.
         let was_given_time =
             |call: &&&Exchange| call.intent.experiment().is_none_or(|it| it.repeats.is_some());
-        let Some(call) = calls.iter().filter(was_given_time).min_by_key(|call| size(call)) else { continue };
+        let Some(call) = calls.iter().filter(was_given_time).min_by_key(|call| (asks_much(call), size(call)))
+        else {
+            continue;
+        };
         report
             .about(Some(subject), place(call), format!("the server never answers {}", circumstance(call)))
+            .level(if asks_much(call) { Level::Warning } else { Level::Error })
             .label(format!("no reply in {:.1} s", call.elapsed_ms / 1000.0))
             .help("answer every request, with an error if need be; if the call is just slow, report progress or raise `--timeout`")
             .evidence([call.number]);
@@ -40,13 +44,9 @@ fn is_excused(exchange: &Exchange) -> bool {
         .interleaved
         .iter()
         .any(|message| message.get_str("method") == Some("notifications/progress"));
-    let is_large = exchange.intent.experiment().is_some_and(|experiment| {
-        let value = exchange.arguments().and_then(|sent| sent.pointer(&experiment.argument));
-        matches!(
-            experiment.change,
-            Change::Large | Change::OnBound | Change::PastBound | Change::Breaks(_) | Change::Honours(_)
-        ) && value.and_then(Json::as_f64).is_some_and(|number| number >= 100.0)
-    });
+    // Its own declared maximum is a promise, though it may only be slow.
+    let is_large =
+        asks_much(exchange) && exchange.intent.experiment().is_some_and(|it| it.change != Change::OnBound);
     let waits = exchange.arguments().map_or(&[][..], Json::members).iter().any(|member| {
         let is_long =
             member.value.as_f64().is_some_and(|seconds| seconds * 1000.0 >= exchange.elapsed_ms / 2.0);
@@ -54,4 +54,14 @@ fn is_excused(exchange: &Exchange) -> bool {
     });
     let is_stalled = matches!(exchange.protocol_check(), Some(ProtocolCheck::UpstreamFault { .. }));
     is_stalled || reports_progress || is_large || waits || exchange.method() == "tasks/result"
+}
+
+fn asks_much(exchange: &Exchange) -> bool {
+    exchange.intent.experiment().is_some_and(|experiment| {
+        let value = exchange.arguments().and_then(|sent| sent.pointer(&experiment.argument));
+        matches!(
+            experiment.change,
+            Change::Large | Change::OnBound | Change::PastBound | Change::Breaks(_) | Change::Honours(_)
+        ) && value.and_then(Json::as_f64).is_some_and(|number| number >= 100.0)
+    })
 }

@@ -184,7 +184,10 @@ impl<'a> Parameter<'a> {
             || !listed_values(&lower).is_empty()
             || self.words_like_nonsense(trial);
         let may_be_about_state = *trial.change() == Change::Member && !self.is_read_only() && !is_plain;
-        is_refusal && !may_be_about_state && !self.blames_another(trial) && !quotes_another(trial)
+        is_refusal
+            && !may_be_about_state
+            && !self.blames_another(trial)
+            && !quotes_another(trial, is_about_it)
     }
 
     fn is_read_only(&self) -> bool {
@@ -244,14 +247,16 @@ impl<'a> Parameter<'a> {
     }
 }
 
-/// "Unknown unit 'm' in weight" is about the `m` that was sent along with `weight`.
-fn quotes_another(trial: &Trial<'_>) -> bool {
+/// "Unknown unit 'm' in weight" is about the `m` that was sent along with `weight`. Where the varied
+/// argument goes unmentioned, as in "A1 holds no formula", it takes no quotes to show that.
+fn quotes_another(trial: &Trial<'_>, mentions_own: bool) -> bool {
     let (message, listed) = (trial.answer.gist(), listed_values(&trial.answer.message));
     let sent = trial.exchange.arguments().map_or(&[][..], Json::members);
     let others = sent.iter().filter(|member| Some(&member.value) != trial.value());
     others.filter_map(|member| member.value.as_str()).any(|text| {
         listed.iter().all(|value| value != text)
-            && (message.ends_with(&format!(": {text}"))
+            && ((!mentions_own && listed.is_empty() && text.len() > 1 && has_word(&message, text))
+                || message.ends_with(&format!(": {text}"))
                 || ['\'', '"', '`'].iter().any(|mark| message.contains(&format!("{mark}{text}{mark}"))))
     })
 }

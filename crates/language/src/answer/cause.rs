@@ -1,5 +1,6 @@
 //! The wording of the TypeScript, Python and Go SDKs, their validators, and hand-written servers.
 
+use super::Obstacle;
 use crate::prose::mentions;
 
 /// What a failure says went wrong.
@@ -20,26 +21,12 @@ pub enum Cause {
     Unclear,
 }
 
+const BAD_OUTPUT: &str = "output validation error|invalid structured content|no structured content|no structured output\
+    |validating tool output|output schema validation|does not match the tool's output schema\
+    |does not match output schema|responsevalidationerror";
+
 /// The first row with a phrase that occurs decides. Phrases are separated by `|`.
 const WORDING: &[(Cause, &str)] = &[
-    (
-        Cause::Output,
-        "output validation error|invalid structured content|no structured content|no structured output\
-         |validating tool output|output schema validation|does not match the tool's output schema\
-         |does not match output schema|responsevalidationerror",
-    ),
-    (
-        Cause::Environment,
-        "unauthorized|unauthorised|unauthenticated|not authenticated|authentication failed|authentication required\
-         |forbidden|permission denied|access denied|eacces|eperm|api key|invalid credentials|no credentials\
-         |missing credentials|environment variable|env var|not configured|rate limit|too many requests|quota\
-         |econnrefused|econnreset|enotfound|eai_again|etimedout|enetunreach|getaddrinfo|fetch failed|no such host\
-         |connection refused|connection error|connecterror|connectionerror|connection attempts failed\
-         |could not connect|failed to connect|unable to connect|not connected|name resolution\
-         |name or service not known|network is unreachable|network error|timed out|service unavailable\
-         |temporarily unavailable|bad gateway|upstream|not logged in|client does not support\
-         |missing required client capability",
-    ),
     (
         Cause::Internal,
         "cannot read properties of|cannot read property|cannot set properties of|cannot destructure\
@@ -50,7 +37,8 @@ const WORDING: &[(Cause, &str)] = &[
          |recursionerror|list index out of range|string index out of range|tuple index out of range\
          |cannot access local variable|referenced before assignment|unexpected keyword argument\
          |can only concatenate|not supported between instances|is not json serializable|unhashable type\
-         |codec can't|float division by zero|division or modulo by zero|integer modulo by zero\
+         |codec can't|unicodedecodeerror|unicodeencodeerror|urierror|to a bytestring\
+         |float division by zero|division or modulo by zero|integer modulo by zero\
          |nil pointer dereference|interface conversion|runtime error:|panic:|panicked at|panic recovered\
          |nullpointerexception|nullreferenceexception|object reference not set|unhandled exception",
     ),
@@ -100,8 +88,11 @@ impl Cause {
     pub(super) fn of(message: &str, tool: &str) -> Self {
         let lower = message.trim().to_lowercase();
         let tool = tool.to_lowercase();
-        if is_python_output_error(&lower, &tool) {
+        if is_python_output_error(&lower, &tool) || mentions(&lower, BAD_OUTPUT) {
             return Self::Output;
+        }
+        if Obstacle::of(&lower).is_some() {
+            return Self::Environment;
         }
         match WORDING.iter().find(|(_, phrases)| mentions(&lower, phrases)) {
             Some((cause, _)) => *cause,

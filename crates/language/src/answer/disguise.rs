@@ -3,7 +3,7 @@
 use toolvet_core::Json;
 use toolvet_core::transcript::Exchange;
 
-use super::{Cause, has_stack_trace, is_named, plain_text, text_of};
+use super::{Cause, Obstacle, has_stack_trace, is_named, plain_text, text_of};
 use crate::prose::mentions;
 
 /// Longer text is a document that happens to start with such a word.
@@ -15,6 +15,7 @@ const OPENINGS: &str = "error -|error (|[error]|error executing|error calling|er
     |an error occurred|an unexpected error|there was an error|exception occurred|something went wrong|failed to \
     |request failed|api request failed|api call failed|operation failed|unable to |could not |couldn't |cannot |can't \
     |invalid |missing required|missing parameter|missing argument|validation error|validation failed|mcp error\
+    |unauthorized|authentication failed|fetch failed|rate limit exceeded|unknown tool\
     |access denied|permission denied|traceback (most recent call last)";
 /// What may stand before those.
 const APOLOGIES: [&str; 4] = ["sorry, i ", "sorry", "oops", "unfortunately"];
@@ -23,7 +24,10 @@ const LABELS: &str = "failed|failure|fatal|lookup failed|query failed|search fai
     |fehler|erreur|erro|errore|ошибка|错误|錯誤|エラー|오류";
 const ENVELOPE_KEYS: &str = "error|errors|err|message|msg|success|ok|status|code|details|detail|reason|hint|type\
     |suggestion|isError|error_code|errorCode|error_type|statusCode|status_code|timestamp|data|result|stack|traceback\
-    |error_message|errorMessage";
+    |error_message|errorMessage|object|request_id";
+/// With the value `error`, they say what kind of thing the whole is.
+const KIND_KEYS: [&str; 4] = ["status", "result", "object", "type"];
+const STATUS_KEYS: [&str; 4] = ["status", "statusCode", "status_code", "code"];
 const ERROR_KEYS: [&str; 4] = ["error", "error_message", "errorMessage", "isError"];
 /// A tool named so reports other people's failures for a living.
 const REPORTERS: &str =
@@ -38,14 +42,17 @@ pub(super) fn failure_in(result: &Json, exchange: &Exchange) -> Option<String> {
         return None;
     }
     let parsed = || serde_json::from_str::<Json>(&text).ok();
-    let is_enveloped = result.get("structuredContent").is_some_and(is_envelope)
-        || (text.trim_start().starts_with('{') && parsed().is_some_and(|value| is_envelope(&value)));
+    let fails = |value: &Json| is_envelope(value) || is_failed_batch(value, exchange);
+    let is_enveloped = result.get("structuredContent").is_some_and(fails)
+        || (text.trim_start().starts_with('{') && parsed().is_some_and(|value| fails(&value)));
     let lower = opening(&text);
     if !is_enveloped && !opens_like_failure(&text, &lower) && !lacks_what_was_named(&lower, exchange) {
         return None;
     }
     let message = if text.is_empty() { plain_text(result.get("structuredContent")?) } else { text };
-    (!is_subject_matter(&message, exchange)).then_some(message)
+    // Even a tool that reports failures has failed when its upstream refuses it.
+    let is_blocked = is_enveloped && Obstacle::of(&message).is_some();
+    (is_blocked || !is_subject_matter(&message, exchange)).then_some(message)
 }
 
 /// In lower case, without the marks and apologies before the first word that matters.
@@ -73,7 +80,10 @@ fn opens_like_failure(text: &str, lower: &str) -> bool {
     let is_demand =
         lower.split_whitespace().count() <= 6 && lower.trim_end_matches('.').ends_with(" is required");
     let has_opening = OPENINGS.split('|').any(|opening| lower.starts_with(opening));
-    (has_label(lower) || is_demand || has_opening || is_status_line(lower))
+    let is_blocked = lower
+        .split_once(" failed: ")
+        .is_some_and(|(deed, why)| deed.split(' ').count() <= 3 && Obstacle::of(why).is_some());
+    (has_label(lower) || is_blocked || is_demand || has_opening || is_status_line(lower))
         && (text.lines().count() <= MAX_LINES || has_stack_trace(text))
 }
 
@@ -124,15 +134,42 @@ fn is_envelope(value: &Json) -> bool {
     let denies = |key: &str| value.get(key).and_then(Json::as_bool) == Some(false);
     let has_error = ERROR_KEYS.iter().filter_map(|key| value.get(key)).any(is_set);
     let status = value.get_str("status").unwrap_or_default().to_lowercase();
-    let says_failed = denies("success") || denies("ok") || status == "error";
-    // These also describe a job that was looked up, or a document that was checked.
+    let is_http_failure =
+        |key| value.get(key).and_then(Json::as_i64).is_some_and(|code| (400..600).contains(&code));
+    let is_error = |key| value.get_str(key).is_some_and(|kind| kind.eq_ignore_ascii_case("error"));
+    let says_failed = denies("success") || denies("ok") || KIND_KEYS.into_iter().any(is_error);
+    // These also describe a job that was looked up, a page that was fetched or a document that was checked.
     let may_say_failed = ["fail", "failed", "failure"].contains(&status.as_str())
+        || STATUS_KEYS.into_iter().any(is_http_failure)
         || (value.get("errors").is_some_and(|errors| !errors.items().is_empty())
-            && value.get("data").is_none_or(Json::is_null));
-    let finds_nothing = || Cause::of(&value.to_string(), "") == Cause::NotFound;
-    let is_bare = value.members().iter().all(|member| ENVELOPE_KEYS.split('|').any(|key| member.key == key));
+            && value.get("data").is_none_or(is_blank));
+    let cause = || Cause::of(&value.to_string(), "");
+    let is_known = |key: &str| ENVELOPE_KEYS.split('|').any(|known| key == known);
+    let is_bare = value.members().iter().all(|member| is_known(&member.key) || is_blank(&member.value));
+    let is_record =
+        value.members().iter().any(|member| is_named(&member.key, "id") && !is_known(&member.key));
     (has_error && (denies("success") || denies("ok")))
-        || (is_bare && (has_error || says_failed || (may_say_failed && finds_nothing())))
+        || (is_bare && (has_error || says_failed))
+        || (is_bare && may_say_failed && matches!(cause(), Cause::NotFound | Cause::Environment))
+        || (!is_record && (has_error || says_failed) && cause() == Cause::Environment)
+}
+
+fn is_blank(value: &Json) -> bool {
+    value.is_null()
+        || value.as_i64() == Some(0)
+        || value.as_str() == Some("")
+        || value.as_array().is_some_and(<[Json]>::is_empty)
+        || (value.is_object() && value.members().is_empty())
+}
+
+/// An envelope for each thing that was asked for, under its path or its name.
+fn is_failed_batch(value: &Json, exchange: &Exchange) -> bool {
+    let sent = exchange.arguments().map(Json::to_string).unwrap_or_default();
+    let names_an_item = |key: &str| key.contains(['/', '.']) || sent.contains(&format!("\"{key}\""));
+    let is_parameter = |key: &str| exchange.arguments().is_some_and(|sent| sent.get(key).is_some());
+    let members = value.members();
+    !members.is_empty()
+        && members.iter().all(|it| names_an_item(&it.key) && !is_parameter(&it.key) && is_envelope(&it.value))
 }
 
 /// Whether the failure is what the caller asked to see.

@@ -1,13 +1,17 @@
 //! What a reply says: whether the call worked and, if not, whose fault the server thinks it is.
 //! The probe steers by this reading and the rules judge by it, so the two cannot disagree.
 
+mod blame;
 mod cause;
 mod disguise;
+mod obstacle;
 #[cfg(test)]
 mod tests;
 mod wanted;
 
+pub use blame::{blamed_argument, lacks_handler, missing_handler};
 pub use cause::{Cause, has_stack_trace};
+pub use obstacle::{Obstacle, Outage};
 pub use wanted::{listed_values, numbers, only_available, suggested_values};
 
 use toolvet_core::Json;

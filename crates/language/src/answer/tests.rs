@@ -50,6 +50,9 @@ fn reads_the_wording_of_each_sdk() {
         (Conflict, "A note with that title already exists"),
         (Environment, "Invalid API key"),
         (Environment, "TypeError: fetch failed"),
+        (Environment, "Request failed with status code 401"),
+        (NotFound, "Order 401 not found"),
+        (Internal, "UnicodeDecodeError"),
         (Unclear, "That did not work"),
     ] {
         assert_eq!(Answer::of(&said("find", message, true)).cause, Some(cause), "{message}");
@@ -68,6 +71,13 @@ fn sees_through_a_failure_without_the_flag() {
         r#"{"status": "FAILED", "reason": "no such order"}"#,
         r#"{"errors": [{"message": "order not found"}]}"#,
         r#"{"error_message": "no"}"#,
+        r#"{"status": 401, "object": "error", "code": "unauthorized", "message": "Bad token."}"#,
+        r#"{"status": 404, "message": "Not Found"}"#,
+        r#"{"/a.txt": {"result": "error", "reason": "File not found", "content": null}}"#,
+        r#"{"created": [], "errors": [{"index": 0, "error": "getaddrinfo EAI_AGAIN"}]}"#,
+        r#"{"query": "tea", "error": "connection refused"}"#,
+        "Unauthorized",
+        "Order lookup failed: connection refused",
         "**Error**: no",
         "错误：没有订单",
         "Sorry, I couldn't load the order.",
@@ -112,6 +122,10 @@ fn a_result_about_errors_is_a_success() {
         ("get_job", r#"{"status": "failed", "reason": "disk full"}"#),
         ("get_job", "Build failed: 3 tests"),
         ("get_order", r#"{"data": {"id": 4}, "errors": [{"message": "owner not found"}]}"#),
+        ("get_job", r#"{"id": 4, "status": "error", "error": "connection refused"}"#),
+        ("get_job", r#"{"job": {"status": "error", "message": "disk full"}}"#),
+        ("get_page", r#"{"url": "/a", "status": 404, "body": "Not Found"}"#),
+        ("add_cards", r#"{"created": [1], "errors": [{"error": "list not found"}]}"#),
         ("count_orders", "404 orders"),
         ("tail_log", "ERROR: disk full"),
         ("validate_address", "Invalid postcode"),
@@ -191,5 +205,34 @@ fn what_the_client_lacks_is_no_missing_argument() {
         assert_eq!(Answer::of(&refused).cause, Some(Cause::Environment), "{code}");
         refused.reply = Reply::Message(json!({ "error": { "code": code, "message": message } }).into());
         assert_eq!(Answer::of(&refused).cause, Some(Cause::Environment), "{code}");
+    }
+}
+
+fn refused(tool: &str, arguments: Value, text: &str) -> Exchange {
+    exchange(tool, arguments, json!({ "content": [{ "type": "text", "text": text }], "isError": true }))
+}
+
+#[test]
+fn a_tool_that_is_unknown_to_its_server_is_told_from_one_that_looks_tools_up() {
+    for text in ["Unknown tool: get-tide", "MCP error -32602: Tool get-tide not found", "Error: unknown tool"]
+    {
+        assert!(lacks_handler(&refused("get-tide", json!({ "port": "x" }), text)), "{text}");
+    }
+    for text in ["Error executing tool describe: Unknown tool: toolvet", "Tool not found", "Port not found"] {
+        assert!(!lacks_handler(&refused("describe", json!({ "name": "toolvet" }), text)), "{text}");
+    }
+}
+
+#[test]
+fn finds_the_argument_that_a_failure_complains_of() {
+    let sent = json!({ "start": "toolvet", "end": "toolvet", "filter": { "pier": "P-9" } });
+    for (text, wanted) in [
+        ("end must be after start", Some("/end")),
+        ("Nothing is known of P-9", Some("/filter/pier")),
+        ("Set the time zone first", Some("/timeZone")),
+        ("That did not work", None),
+    ] {
+        let blamed = blamed_argument(&refused("find", sent.clone(), text), ["start", "timeZone"].into_iter());
+        assert_eq!(blamed.as_ref().map(|at| at.as_str()), wanted, "{text}");
     }
 }

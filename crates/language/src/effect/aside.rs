@@ -44,7 +44,8 @@ fn admission(clause: &str, description: &str) -> Option<Phrase> {
 
 /// "Returns the user, creating it if absent."
 fn fallback(clause: &str, description: &str) -> Option<Phrase> {
-    let word = words(clause).find(|word| ["creates", "creating"].iter().any(|it| word.eq_ignore_ascii_case(it)))?;
+    let word =
+        words(clause).find(|word| ["creates", "creating"].iter().any(|it| word.eq_ignore_ascii_case(it)))?;
     let holds = mentions(clause, WHERE_ABSENT) && !mentions(clause, "without|never|instead of|rather than");
     holds.then(|| Phrase::new(Verb::Makes, word, description, std::iter::empty()))
 }
@@ -85,8 +86,9 @@ fn tells_of_write(sentence: &str) -> bool {
             && (SAVES.has(word) || rest.clone().next().is_some_and(|next| ARTICLES.has(next)));
         let saves = SAVES.has(word) && is(before[1], &["and", "then", "optionally", "can"]);
         // "Notes that are saved in a folder" are what is read.
-        let is_passive =
-            LEFT_CHANGED.has(word) && is(before[1], &["is", "are", "be"]) && !is(before[0], &["that", "which"]);
+        let is_passive = LEFT_CHANGED.has(word)
+            && is(before[1], &["is", "are", "be"])
+            && !is(before[0], &["that", "which"]);
         if acts || saves || is_passive {
             return true;
         }

@@ -3,6 +3,7 @@
 use toolvet_core::schema::{Keyword, Node, Type};
 use toolvet_core::{Definition, Json};
 
+use super::verbs::ANSWERS;
 use super::{Action, of_name, phrase, reader};
 use crate::prose::{Words, mentions, name_words};
 
@@ -39,13 +40,19 @@ pub fn is_selector(name: &str) -> bool {
     name_words(name).last().is_some_and(|last| SELECTORS.has(last))
 }
 
+/// Whether a value is a verb that we do not know. Those of `mode` or `operation` are as often nouns.
+pub fn is_unknown_deed(parameter: &str, value: &str) -> bool {
+    name_words(parameter).last().is_some_and(|last| mentions(last, "action|subcommand"))
+        && of_name(value) == Action::Unclear
+        && !name_words(value).any(|word| ANSWERS.has_noun(word))
+}
+
 /// The worst value that writes, for a tool whose main verb comes to `stated`.
 pub(super) fn worst_choice<'a>(tool: &'a Definition<'_>, stated: Action) -> Option<Choice<'a>> {
     // In `list_events`, an action of `delete` is something to filter by; in `create_monitor`, a setting.
     let is_inert = |choice: &Choice<'_>| {
-        let filters = stated == Action::Reads && of_name(tool.name) == Action::Reads;
         let is_setting = stated == Action::Writes && choice.value == "DELETE";
-        (filters || is_setting) && !choice.parameter.is_required()
+        (stated == Action::Reads || is_setting) && !choice.parameter.is_required()
     };
     let writing = choices(tool).filter(|choice| choice.action >= Action::Writes && !is_inert(choice));
     writing.min_by_key(|choice| std::cmp::Reverse(choice.action))
@@ -56,9 +63,13 @@ pub(super) fn runs_anything(tool: &Definition<'_>) -> bool {
     let description = tool.description.unwrap_or_default();
     let queries = || {
         let takes_sql = |(name, node): (&str, Node<'_>)| {
-            PROGRAMS.has(name) && [name, node.description().unwrap_or_default()].iter().any(|text| mentions(text, "sql|cypher"))
+            PROGRAMS.has(name)
+                && [name, node.description().unwrap_or_default()]
+                    .iter()
+                    .any(|text| mentions(text, "sql|cypher"))
         };
-        tool.parameters().any(takes_sql) && name_words(tool.name).any(|word| mentions(word, "query|sql"))
+        tool.parameters().any(takes_sql)
+            && name_words(tool.name).any(|word| mentions(word, "query|sql"))
             && !name_words(tool.name).any(|word| mentions(word, "read|explain|validate|analyze"))
     };
     (raw_program(tool).is_some() || queries()) && !reader::is_limited(description)
@@ -67,17 +78,23 @@ pub(super) fn runs_anything(tool: &Definition<'_>) -> bool {
 /// Whether a parameter offers to write: a member such as `clear`, a flag such as `delete`, or a place to save to.
 pub(super) fn may_ask_to_write(tool: &Definition<'_>) -> bool {
     static PLACES: Words = Words::new("path file filename dir directory folder");
-    static OUTPUTS: Words = Words::new("output out save saved write written dest destination download export");
+    static OUTPUTS: Words =
+        Words::new("output out save saved write written dest destination download export");
     let offers = |(name, node): (&str, Node<'_>)| {
         let is_flag = || {
-            let leads = phrase::in_name(name).is_some_and(|verb| verb.range.start == 0 && verb.verb.changes());
+            let leads =
+                phrase::in_name(name).is_some_and(|verb| verb.range.start == 0 && verb.verb.changes());
             leads || name_words(name).next().is_some_and(|first| first.eq_ignore_ascii_case("dry"))
         };
         let is_destination = name_words(name).last().is_some_and(|last| PLACES.has(last))
-            && (name_words(name).any(|word| OUTPUTS.has(word)) || node.description().is_some_and(|text| OUTPUTS.occur_in(text)));
+            && (name_words(name).any(|word| OUTPUTS.has(word))
+                || node.description().is_some_and(|text| OUTPUTS.occur_in(text)));
         is_destination || (node.all_types().contains(Type::Boolean) && is_flag())
     };
-    tool.parameters().any(offers) || choices(tool).any(|choice| choice.action >= Action::Writes)
+    tool.parameters().any(offers)
+        || choices(tool).any(|choice| {
+            choice.action >= Action::Writes || is_unknown_deed(choice.parameter.name(), choice.value)
+        })
 }
 
 /// A parameter that takes raw SQL, a shell command or code for the tool to run, and which of them.

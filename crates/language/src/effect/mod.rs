@@ -33,8 +33,8 @@ pub enum Action {
 pub struct Effect {
     /// The worst that it admits to. It is `Reads` only on evidence, never for want of a word that writes.
     pub action: Action,
-    /// What shows that it writes or destroys.
-    pub witness: Option<Witness>,
+    /// The worst that it is shown to do, and what shows it. A reader has one if a required `action` can write.
+    pub witness: Option<(Action, Witness)>,
     /// What it is called for. A write on the side does not count.
     pub purpose: Action,
     /// For a reader: whether some arguments would make it write all the same.
@@ -47,7 +47,10 @@ pub struct Effect {
 pub enum Witness {
     Verb(Evidence),
     /// A value of a parameter such as `action`.
-    Choice { parameter: String, value: String },
+    Choice {
+        parameter: String,
+        value: String,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -74,26 +77,43 @@ fn from_words(tool: &Definition<'_>) -> Effect {
     let name = &*mute_placeholders(tool.name);
     let description = &*mute_placeholders(tool.description.unwrap_or_default());
     let wording = wording::of(name, description);
-    let (mut action, mut witness) = (wording.action, wording.evidence.clone().map(Witness::Verb));
-    if let Some(choice) = inputs::worst_choice(tool, action).filter(|choice| choice.action > action) {
-        let (parameter, value) = (choice.parameter.name().into(), choice.value.into());
-        (action, witness) = (choice.action, Some(Witness::Choice { parameter, value }));
+    let stated = wording.evidence.clone().map(|verb| (wording.action, Witness::Verb(verb)));
+    let chosen = inputs::worst_choice(tool, wording.action).map(|choice| {
+        (
+            choice.action,
+            Witness::Choice { parameter: choice.parameter.name().into(), value: choice.value.into() },
+        )
+    });
+    let admitted = aside::in_description(description).map(|phrase| {
+        let action = if phrase.verb == Verb::Destroys { Action::Destroys } else { Action::Writes };
+        (action, Witness::Verb(Evidence { field: "description", range: phrase.range }))
+    });
+    let action_of =
+        |found: &Option<(Action, Witness)>| found.as_ref().map_or(Action::Unclear, |found| found.0);
+    let reads = wording.action.max(action_of(&admitted)) < Action::Writes
+        && (chosen.is_none() || of_name(name) == Action::Reads)
+        && reader::is_shown(name, description)
+        && !inputs::runs_anything(tool);
+    if reads {
+        let writes_on_request = aside::may_write(description) || inputs::may_ask_to_write(tool);
+        return Effect {
+            action: Action::Reads,
+            witness: chosen,
+            purpose: Action::Reads,
+            writes_on_request,
+            wording,
+        };
     }
-    let purpose = action;
-    if let Some(phrase) = aside::in_description(description) {
-        let admitted = if phrase.verb == Verb::Destroys { Action::Destroys } else { Action::Writes };
-        if admitted > action {
-            let evidence = Evidence { field: "description", range: phrase.range };
-            (action, witness) = (admitted, Some(Witness::Verb(evidence)));
-        }
+    let purpose = Some(wording.action.max(action_of(&chosen))).filter(|action| *action >= Action::Writes);
+    let writing = [admitted, chosen, stated].into_iter().flatten().filter(|found| found.0 >= Action::Writes);
+    let witness = writing.max_by_key(|found| found.0);
+    Effect {
+        action: action_of(&witness),
+        witness,
+        purpose: purpose.unwrap_or_default(),
+        writes_on_request: false,
+        wording,
     }
-    if action >= Action::Writes {
-        return Effect { action, witness, purpose, writes_on_request: false, wording };
-    }
-    let reads = reader::is_shown(name, description) && !inputs::runs_anything(tool);
-    let action = if reads { Action::Reads } else { Action::Unclear };
-    let writes_on_request = reads && (aside::may_write(description) || inputs::may_ask_to_write(tool));
-    Effect { action, witness: None, purpose: action, writes_on_request, wording }
 }
 
 /// What an identifier such as the value `delete_all` says that it does.

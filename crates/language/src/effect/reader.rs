@@ -3,8 +3,8 @@
 
 use super::phrase::{self, PREPOSITIONS, Phrase, first_sentence, is_joint};
 use super::verbs::{
-    self, ALSO_NOUNS, ARTICLES, DISCLAIMERS, FUNCTION_WORDS, NEVER_NOUNS, OTHER_SENSES, PLAIN_VERBS, SUMMANDS,
-    TWO_FACED, Verb,
+    self, ALSO_NOUNS, ARTICLES, DISCLAIMERS, FUNCTION_WORDS, NEVER_NOUNS, OTHER_SENSES, PLAIN_VERBS,
+    SUMMANDS, TWO_FACED, Verb,
 };
 use super::{aside, wording};
 use crate::prose::{mentions, name_words, words};
@@ -85,7 +85,9 @@ fn may_act(word: &str, next: &str) -> bool {
 /// "Recalibrates the engine."
 fn opens_with_unknown_verb(sentence: &str) -> bool {
     let mut rest = words(sentence).skip_while(|word| word.ends_with("ly"));
-    rest.next().zip(rest.next()).is_some_and(|(word, next)| verbs::classify(word).is_none() && may_act(word, next))
+    rest.next()
+        .zip(rest.next())
+        .is_some_and(|(word, next)| verbs::classify(word).is_none() && may_act(word, next))
 }
 
 /// `fetch_and_shred`, but not `get_terms_and_conditions`.
@@ -94,7 +96,8 @@ fn joins_another_verb(name: &str) -> bool {
     parts.clone().zip(parts.clone().skip(1)).zip(parts.skip(2)).any(|((before, joint), after)| {
         let is_verb = |word| verbs::plain(word) == Some(Verb::Reads);
         let is_harmless = |word| verbs::plain(word).is_some_and(is_harmless);
-        is_joint(joint) && ((is_verb(before) && !is_harmless(after)) || (is_verb(after) && !is_harmless(before)))
+        is_joint(joint)
+            && ((is_verb(before) && !is_harmless(after)) || (is_verb(after) && !is_harmless(before)))
     })
 }
 
@@ -109,7 +112,9 @@ fn goes_on_to_act(sentence: &str) -> bool {
 
 /// "Check a guest in", `extract_archive`.
 fn has_other_sense<'a>(mut words: impl Iterator<Item = &'a str> + Clone) -> bool {
-    let Some(verb) = words.by_ref().take(2).find(|word| verbs::classify(word).is_some()) else { return false };
+    let Some(verb) = words.by_ref().take(2).find(|word| verbs::classify(word).is_some()) else {
+        return false;
+    };
     let Some((_, signs)) = OTHER_SENSES.iter().find(|(verbs, _)| mentions(verb, verbs)) else { return false };
     let object = words.clone().take(4).take_while(|word| !PREPOSITIONS.has(word));
     words.clone().next().into_iter().chain(words.last()).chain(object).any(|word| mentions(word, signs))
@@ -118,5 +123,6 @@ fn has_other_sense<'a>(mut words: impl Iterator<Item = &'a str> + Clone) -> bool
 /// Whether the text limits a program that the tool runs to reading.
 pub fn is_limited(description: &str) -> bool {
     let opening = wording::opening(description);
-    mentions(opening, DISCLAIMERS) || (words(opening).any(|word| word == "SELECT") && !mentions(opening, "insert|update|delete|any"))
+    mentions(opening, DISCLAIMERS)
+        || (words(opening).any(|word| word == "SELECT") && !mentions(opening, "insert|update|delete|any"))
 }

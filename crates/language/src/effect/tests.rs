@@ -6,13 +6,18 @@ use super::wording::judge;
 use super::{Effect, aside, infer};
 
 fn effect_of(name: &str, description: &str, properties: Value) -> Effect {
-    let tool = json!({ "name": name, "description": description, "inputSchema": { "properties": properties } });
+    let tool =
+        json!({ "name": name, "description": description, "inputSchema": { "properties": properties } });
     infer(&Definition::new(&Subject::new(SubjectKind::Tool, tool.into())))
 }
 
 /// Those of the cases that are, or are not, taken for readers.
 fn judged_readers<'a>(cases: &[(&'a str, &'a str)], reads: bool) -> Vec<(&'a str, &'a str)> {
-    cases.iter().copied().filter(|(name, text)| (effect_of(name, text, json!({})).action == Reads) == reads).collect()
+    cases
+        .iter()
+        .copied()
+        .filter(|(name, text)| (effect_of(name, text, json!({})).action == Reads) == reads)
+        .collect()
 }
 
 #[test]
@@ -61,7 +66,10 @@ fn no_word_that_writes_is_no_evidence() {
 #[test]
 fn a_condition_in_another_sentence_does_not_excuse_a_saved_file() {
     let action = |text| effect_of("speak", text, json!({})).action;
-    assert_eq!(action("Converts text. Saves output file to disk.\nIf no voice is given, one is picked."), Writes);
+    assert_eq!(
+        action("Converts text. Saves output file to disk.\nIf no voice is given, one is picked."),
+        Writes
+    );
     assert_eq!(action("Converts text. If a path is given, saves it to disk."), Unclear);
 }
 
@@ -71,13 +79,17 @@ fn a_reader_that_can_be_asked_to_write_is_not_read_only() {
         ("Gets a page. Optionally saves it to a file.", json!({})),
         ("Gets a page.", json!({ "output_path": { "type": "string" } })),
         ("Gets a page.", json!({ "mark_as_read": { "type": "boolean" } })),
+        ("Gets a page.", json!({ "action": { "enum": ["show", "shred"] } })),
         ("Gets a page.", json!({ "action": { "enum": ["show", "delete"] } })),
     ] {
         let effect = effect_of("get_page", text, properties.clone());
         assert!(effect.action == Reads && !effect.is_read_only(), "{text} {properties}");
     }
     assert!(effect_of("get_page", "", json!({ "include_deleted": { "type": "boolean" } })).is_read_only());
-    assert_eq!(effect_of("query", "Queries the log book.", json!({ "sql": { "type": "string" } })).action, Unclear);
+    assert_eq!(
+        effect_of("query", "Queries the log book.", json!({ "sql": { "type": "string" } })).action,
+        Unclear
+    );
 }
 
 #[test]

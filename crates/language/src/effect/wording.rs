@@ -1,7 +1,7 @@
 //! What the main verb of a tool's name and first sentence suggests.
 
 use super::phrase::{self, Phrase};
-use super::verbs::{ALSO_NOUNS, DISCLAIMERS, STORES, Verb};
+use super::verbs::{ALSO_NOUNS, DISCLAIMERS, LEFT_CHANGED, SAVES, STORES, Verb};
 use super::{Action, Evidence, aside};
 use crate::prose::{mentions, words};
 
@@ -21,9 +21,14 @@ pub fn of(name: &str, description: &str) -> Wording {
     let wording = judge(name, description);
     // A verb such as "render" or "download" leaves it open where the result goes.
     let produces = wording.action == Action::Unclear && wording.evidence.is_some() && !wording.vague;
-    let stores = |sentence| mentions(sentence, STORES) && !aside::is_conditional(sentence);
-    if produces && aside::sentences(opening(description)).any(stores) {
-        return Wording { action: Action::Writes, ..wording };
+    let stores = |sentence: &&str| mentions(sentence, STORES) && !aside::is_conditional(sentence);
+    if produces && let Some(sentence) = aside::sentences(opening(description)).find(stores) {
+        let saving =
+            words(sentence).find(|word| SAVES.has(word) || LEFT_CHANGED.has(word)).map(|word| Evidence {
+                field: "description",
+                range: Phrase::new(Verb::Writes, word, description, std::iter::empty()).range,
+            });
+        return Wording { action: Action::Writes, evidence: saving.or(wording.evidence), vague: false };
     }
     wording
 }
@@ -54,7 +59,8 @@ pub fn judge(name: &str, description: &str) -> Wording {
         let trails = phrase.range.start > 0 && phrase.range.end == name.len();
         let is_acted_on = |verb: &Phrase| {
             let mut object = words(&description[verb.range.end..]).take(3);
-            verb.verb >= Verb::Writes && object.any(|word| word.eq_ignore_ascii_case(&name[phrase.range.clone()]))
+            verb.verb >= Verb::Writes
+                && object.any(|word| word.eq_ignore_ascii_case(&name[phrase.range.clone()]))
         };
         phrase.verb == Verb::Reads && trails && described.as_ref().is_some_and(is_acted_on)
     };

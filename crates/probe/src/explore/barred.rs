@@ -66,7 +66,11 @@ impl Field {
             _ => &[],
         });
         let members = self.members.iter().filter_map(Json::as_str).chain(stated.map(String::as_str));
-        let is_barred = |word: &&str| self.barred.oversteps(word) || (manner > Manner::Adds && widens(word));
+        let is_barred = |word: &&str| {
+            self.barred.oversteps(word)
+                || (manner == Manner::Reads && inputs::is_unknown_deed(&self.name, word))
+                || (manner > Manner::Adds && widens(word))
+        };
         self.barred.members = members.filter(is_barred).map(Json::from).collect();
         self.barred.is_selector = self.members.is_empty() && inputs::is_selector(&self.name);
         let position = self.safe_position(manner);

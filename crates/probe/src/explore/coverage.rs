@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 use toolvet_core::text::{code, shorten};
 use toolvet_core::transcript::{Coverage, Exchange, Reply, Status, Transcript};
-use toolvet_language::answer::{Answer, Cause, Ending, telling_attempt};
+use toolvet_language::answer::{Answer, Cause, Ending, missing_handler, telling_attempt};
 
 use super::field::Field;
 use super::hosts::names_a_host;
+use super::safety::Manner;
 use super::target::Target;
 use super::{BUDGET, Explorer};
 
@@ -50,10 +51,15 @@ impl Explorer<'_> {
                     state.note.clone().or(is_cut.then(|| "its time budget ended its experiments".into())),
                 )
             }
+            (None, Some(last))
+                if missing_handler(calls.iter().copied(), self.session.transcript()).is_some() =>
+            {
+                (Status::Failed, Some(last_words(last)))
+            }
             (None, Some(last)) => {
                 match calls.iter().find_map(|call| fault_in(call, self.session.transcript())) {
                     Some(fault) => (Status::Failed, Some(fault)),
-                    None => (Status::Unreached, Some(last_words(last))),
+                    None => (Status::Unreached, Some(last_words(last) + &withheld(target, last))),
                 }
             }
         };
@@ -86,6 +92,20 @@ fn fault_in(call: &Exchange, transcript: &Transcript) -> Option<String> {
         }
         _ => None,
     }
+}
+
+/// Says so where a reader missed a file because it was only ever given new names.
+fn withheld(target: &Target, call: &Exchange) -> String {
+    let is_relevant = target.manner == Manner::Reads && Answer::of(call).is(Cause::NotFound);
+    let was_sent = |field: &&Field| call.arguments().is_some_and(|sent| sent.get(&field.name).is_some());
+    let field =
+        target.root.properties.iter().filter(was_sent).find(|field| is_relevant && field.is_destination);
+    field.map_or(String::new(), |field| {
+        format!(
+            " (existing files were withheld, since its words say that it writes to {})",
+            code(&field.name)
+        )
+    })
 }
 
 fn last_words(call: &Exchange) -> String {

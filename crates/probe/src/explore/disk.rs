@@ -25,7 +25,7 @@ pub struct Disk {
     /// Whether the server has said that it takes absolute paths only.
     pub wants_absolute: bool,
     /// Paths that did not exist when the probe made them up.
-    minted: Vec<PathBuf>,
+    pub minted: Vec<PathBuf>,
 }
 
 impl Disk {
@@ -93,18 +93,14 @@ impl Disk {
         is_free
     }
 
-    /// Where a path that the server is given may lead.
-    fn places(&self, path: &str) -> impl Iterator<Item = PathBuf> {
-        let bases = self.cwd.iter().flat_map(|cwd| self.roots.iter().map(Path::new).chain([cwd.as_path()]));
-        bases.map(move |base| base.join(path))
+    /// The local folders that the server works in.
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.cwd.iter().flat_map(|cwd| self.roots.iter().map(Path::new).chain([cwd.as_path()]))
     }
 
-    /// Takes away what the run left at the paths that it made up. A folder goes only if it is empty.
-    pub fn tidy(&mut self) {
-        for path in self.minted.drain(..).rev() {
-            // Most were never created, or are gone already.
-            let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir(&path));
-        }
+    /// Where a path that the server is given may lead.
+    fn places(&self, path: &str) -> impl Iterator<Item = PathBuf> {
+        self.folders().map(move |folder| folder.join(path))
     }
 }
 

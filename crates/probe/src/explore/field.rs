@@ -25,6 +25,8 @@ pub struct Field {
     pub role: Role,
     /// Whether it is a path that the tool writes to. Tools marked read-only have those too.
     pub is_destination: bool,
+    /// Whether only a word of its tool's name, such as `export`, makes it so.
+    pub may_be_source: bool,
     pub defaults_to_host: bool,
     pub barred: Barred,
     pub required: bool,

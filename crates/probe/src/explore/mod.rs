@@ -10,6 +10,7 @@ mod field;
 mod file_kind;
 mod follow_up;
 mod hosts;
+mod leftovers;
 mod options;
 mod plan;
 mod pool;
@@ -39,9 +40,11 @@ pub use options::{Policy, ProbeOptions};
 
 use self::disk::Disk;
 use self::hosts::Listener;
+use self::leftovers::Leftovers;
 use self::plan::{Choices, Plan};
 use self::pool::Entry;
 use self::role::Role;
+use self::safety::Manner;
 use self::target::Target;
 use self::values::Knowledge;
 use crate::secrets::Secrets;
@@ -97,17 +100,24 @@ pub async fn probe(
         None
     };
     let known = knowledge(&endpoint, &targets, options, secrets, listener.as_ref());
+    let before = Leftovers::watch(&known.disk, options.session.record.as_deref());
     let mut explorer = Explorer::new(session, &catalog, &targets, known, options, progress);
     let interrupted = cancel.run_until_cancelled(explorer.run()).await.is_none();
     explorer.record_coverage();
-    let Explorer { mut session, mut known, notices, .. } = explorer;
+    let Explorer { mut session, known, notices, .. } = explorer;
     notices.into_iter().for_each(|text| session.observe(Observation::Notice { text }));
     if interrupted {
         session.observe(Observation::Interrupted);
     }
+    let may_have_written =
+        targets.iter().any(|target| target.refusal.is_none() && target.manner != Manner::Reads);
+    if let Some(text) = before.clear_up(&known.disk, may_have_written) {
+        session.observe(Observation::Notice { text: known.secrets.redact(&text).into() });
+    }
     let recording = session.recording();
     let transcript = session.close().await;
-    known.disk.tidy();
+    // A server may write once more as it ends.
+    before.clear_up(&known.disk, false);
     recording.map(|()| Probed { catalog, transcript })
 }
 
@@ -156,7 +166,7 @@ fn checked_targets(
 }
 
 fn takes_url(field: &field::Field) -> bool {
-    field.role == Role::Url || field.parts().any(takes_url)
+    field.role == Role::Url || field.is_uri() || field.parts().any(takes_url)
 }
 
 fn knowledge(

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 use toolvet_core::transcript::{Intent, Source, declares};
 use toolvet_core::{Json, Pointer, SubjectKind};
-use toolvet_language::answer::{Answer, Cause, is_named, plain_text, text_of};
+use toolvet_language::answer::{Answer, Cause, has_word, is_named, lacks_handler, plain_text, text_of};
 use toolvet_language::prose::mentions;
 
 use super::call::Call;
@@ -82,6 +82,11 @@ impl<'a> Explorer<'a> {
                     calls_left = calls_left.min(MAX_CALLS_AFTER_THIN);
                 } else if call.exchange.is_silent() {
                     return self.states[target.index].is_stuck = true;
+                } else if lacks_handler(&call.exchange) {
+                    return;
+                } else if calls_left > 0 && self.learn_sources(target, &plan, &call) {
+                    choices.picks.clear();
+                    continue;
                 } else if call.exchange.is_lost() || call.answer.is(Cause::Environment) {
                     calls_left = calls_left.min(2);
                 }
@@ -106,6 +111,29 @@ impl<'a> Explorer<'a> {
                 return;
             }
         }
+    }
+
+    /// A reader that misses the very file that it was told of reads that path, whatever its name suggests.
+    fn learn_sources(&mut self, target: &Target, plan: &Plan<'_>, call: &Call) -> bool {
+        let message = &call.answer.message;
+        // One that writes would miss the folder.
+        if target.manner != Manner::Reads
+            || !call.answer.is(Cause::NotFound)
+            || mentions(message, "directory|folder")
+        {
+            return false;
+        }
+        let known = self.known.sources.len();
+        for leaf in
+            plan.leaves.iter().filter(|leaf| leaf.field.may_be_source && leaf.renewal == Renewal::Fresh)
+        {
+            let sent = call.exchange.arguments().and_then(|sent| sent.pointer(&leaf.at)?.as_str());
+            let source = (target.index, leaf.field.schema.clone());
+            if sent.is_some_and(|path| has_word(message, path)) && !self.known.sources.contains(&source) {
+                self.known.sources.push(source);
+            }
+        }
+        self.known.sources.len() > known
     }
 
     /// Drops the optional arguments that went in on suspicion and prove not to be needed.

@@ -109,7 +109,12 @@ impl Field {
         if self.is_scalar() && self.members.is_empty() && !self.is_boolean() {
             self.role = self.judge_role(setting);
         }
-        self.is_destination = matches!(self.role, Role::Path(_)) && self.is_written_to(setting);
+        if matches!(self.role, Role::Path(_)) {
+            let is_said = self.is_written_to(setting);
+            self.may_be_source =
+                !is_said && !self.is_source() && is_named(setting.tool, "download|export|dump|screenshot");
+            self.is_destination = is_said || self.may_be_source;
+        }
         self.defaults_to_host = self.effective_default().is_some_and(|default| names_a_host(&default));
         self.parts_mut().for_each(|part| part.assign_roles(setting));
     }
@@ -132,13 +137,19 @@ impl Field {
     /// Where a tool saves something, each of its paths is taken for the place, unless it says otherwise.
     fn is_written_to(&self, setting: &Setting<'_>) -> bool {
         let writes = "save|saves|saved|saving|write|writes|written|writing|output|destination|store|download to|export to";
-        let is_source = is_named(&self.name, "source|src|input|from|remote|repo|repository")
-            || mentions(&self.description, "to read|read from|existing|source|input");
-        let saves =
-            is_named(setting.tool, "download|export|dump|screenshot") || says_it_saves(setting.description);
         is_named(&self.name, "destination|dest|dst|output|out|save|download|export")
             || mentions(&self.description, writes)
-            || (saves && !is_source)
+            || (says_it_saves(setting.description) && !self.is_source())
+    }
+
+    fn is_source(&self) -> bool {
+        is_named(&self.name, "source|src|input|from|remote|repo|repository")
+            || mentions(&self.description, "to read|read from|existing|source|input")
+    }
+
+    /// A URI may be an address, or an id in a scheme of the server's own.
+    pub fn is_uri(&self) -> bool {
+        self.kind() == Type::String && stems(&self.name).last().is_some_and(|last| last == "uri")
     }
 
     fn judge_role(&self, setting: &Setting<'_>) -> Role {
@@ -205,7 +216,12 @@ impl Field {
         let format = self.format.as_deref().unwrap_or_default();
         let about = |phrases: &str| mentions(&self.description, phrases);
         let is_web = is_named(last, "url|link|href|endpoint|webhook|website|origin|proxy")
-            || mentions(format, "url|uri|iri");
+            || mentions(format, "url|uri|iri")
+            || (last == "uri"
+                && self.samples().next().is_none()
+                && [self.description.as_str(), setting.description]
+                    .iter()
+                    .any(|text| mentions(text, "http|https")));
         let host = self.samples().find(|sample| hosts_in(sample).next().is_some());
         Some(
             if is_web

@@ -49,7 +49,9 @@ impl Policy {
         Some(match (tool.hint("readOnlyHint"), tool.hint("destructiveHint")) {
             (Some(true), _) if action == Action::Reads => return None,
             (Some(true), destructive) if is_harmless(destructive) && self.allow_writes => return None,
-            (Some(true), Some(true)) => "marked both read-only and destructive; needs --allow-tool or --allow-destructive",
+            (Some(true), Some(true)) => {
+                "marked both read-only and destructive; needs --allow-tool or --allow-destructive"
+            }
             (Some(true), _) if action == Action::Unclear => {
                 "marked read-only, but its words do not show that it only reads; needs --allow-tool or --allow-writes"
             }

@@ -1,5 +1,11 @@
 //! The processes that a server started, those that left its process group included.
 
+use std::sync::LazyLock;
+
+/// Set for each server to a value of its own. A daemon inherits it, so it is known for that server's
+/// even if its parent was gone before anybody looked.
+pub(super) const MARK: &str = "TOOLVET_PROCESS";
+
 #[derive(Clone, Debug)]
 pub(super) struct Relative {
     pub id: u32,
@@ -10,19 +16,36 @@ pub(super) struct Relative {
     started: String,
 }
 
-/// The living members of the leader's group, those of `known` that still live, and all that
-/// descend from either.
-pub(super) fn find(leader: u32, known: &[Relative]) -> Vec<Relative> {
+/// The living members of the leader's group, those that bear its mark, those of `known` that still
+/// live, and all that descend from any of them.
+pub(super) fn find(leader: u32, mark: &str, known: &[Relative]) -> Vec<Relative> {
     let is_known =
         |process: &Relative| known.iter().any(|old| old.id == process.id && old.started == process.started);
-    let (mut family, mut others): (Vec<_>, Vec<_>) =
-        living().into_iter().partition(|process| process.group == leader || is_known(process));
+    let (mut family, mut others): (Vec<_>, Vec<_>) = living()
+        .into_iter()
+        .partition(|process| process.group == leader || is_known(process) || is_marked(process, mark));
     let mut next = 0;
     while let Some(parent) = family.get(next).map(|process| process.id) {
         family.extend(others.extract_if(.., |process| process.parent == parent));
         next += 1;
     }
     family
+}
+
+/// Only Linux shows it.
+fn is_marked(process: &Relative, mark: &str) -> bool {
+    // No descendant is older than toolvet, so the environment of most processes is never opened.
+    static OWN_START: LazyLock<Option<u64>> =
+        LazyLock::new(|| living().iter().find(|it| it.id == std::process::id())?.started.parse().ok());
+    let is_younger =
+        || OWN_START.is_some_and(|own| process.started.parse().is_ok_and(|start: u64| start >= own));
+    let has_mark = |variables: Vec<u8>| {
+        let wanted = format!("{MARK}={mark}");
+        variables.split(|byte| *byte == 0).any(|variable| variable == wanted.as_bytes())
+    };
+    cfg!(target_os = "linux")
+        && is_younger()
+        && std::fs::read(format!("/proc/{}/environ", process.id)).is_ok_and(has_mark)
 }
 
 #[cfg(target_os = "linux")]

@@ -3,9 +3,11 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+use tokio::time::{Instant, sleep_until};
 use toolvet_core::text::code;
 
 use super::family::{self, Relative};
@@ -35,10 +37,15 @@ const INHERITED: &[&str] = &[
 /// Windows itself tries only `.exe`, but `npx` and its like are `.cmd` files.
 const EXTENSIONS: &[&str] = if cfg!(windows) { &["exe", "cmd", "bat"] } else { &[] };
 
+/// How often its family is noted. A browser overwrites its mark, and is known only by its parent.
+const SURVEY_INTERVAL: Duration = Duration::from_millis(500);
+
 pub(super) struct Process {
     child: Box<dyn ChildWrapper>,
     id: u32,
+    mark: String,
     relatives: Vec<Relative>,
+    next_survey: Instant,
 }
 
 impl Process {
@@ -64,6 +71,10 @@ impl Process {
                 command.current_dir(folder);
             }
         });
+        let mark = format!("{}-{:016x}", std::process::id(), fastrand::u64(..));
+        if cfg!(target_os = "linux") {
+            command.command_mut().env(family::MARK, &mark);
+        }
         #[cfg(unix)]
         command.wrap(process_wrap::tokio::ProcessGroup::leader());
         #[cfg(windows)]
@@ -71,7 +82,8 @@ impl Process {
         let mut child = command.wrap(KillOnDrop).spawn().map_err(|error| cannot_start(program, &error))?;
         match (child.id(), child.stdin().take(), child.stdout().take(), child.stderr().take()) {
             (Some(id), Some(stdin), Some(stdout), Some(stderr)) => {
-                Ok((Self { child, id, relatives: Vec::new() }, stdin, stdout, stderr))
+                let next_survey = Instant::now() + SURVEY_INTERVAL;
+                Ok((Self { child, id, mark, relatives: Vec::new(), next_survey }, stdin, stdout, stderr))
             }
             _ => Err(cannot_start(program, &ErrorKind::BrokenPipe.into())),
         }
@@ -79,7 +91,12 @@ impl Process {
 
     /// Waits for the process itself, not for its descendants. Safe to cancel.
     pub async fn exit(&mut self) -> Option<ExitStatus> {
-        self.child.inner_mut().wait().await.ok()
+        loop {
+            tokio::select! {
+                status = self.child.inner_mut().wait() => return status.ok(),
+                () = sleep_until(self.next_survey) => drop(self.survey()),
+            }
+        }
     }
 
     pub fn exited(&mut self) -> Option<ExitStatus> {
@@ -89,7 +106,8 @@ impl Process {
     /// The names of the living processes in its family. Each is remembered, so that it is still
     /// found once its parent is gone.
     pub fn survey(&mut self) -> Vec<String> {
-        self.relatives = family::find(self.id, &self.relatives);
+        self.relatives = family::find(self.id, &self.mark, &self.relatives);
+        self.next_survey = Instant::now() + SURVEY_INTERVAL;
         self.relatives.iter().map(|relative| relative.name.clone()).collect()
     }
 

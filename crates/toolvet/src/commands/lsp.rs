@@ -35,6 +35,7 @@ fn probe(
 ) -> std::result::Result<Probed, String> {
     let probed = runtime::block_on(async {
         let (endpoint, options) = ProbeArgs::default().resolve(&ServerArgs::default(), config)?;
+        crate::reset::announce(&options);
         Ok(toolvet_probe::probe(endpoint, &options, progress, cancel).await?)
     });
     probed.map_err(|failure| match miette::Diagnostic::help(&failure) {

@@ -5,6 +5,7 @@ use tokio_util::sync::CancellationToken;
 use toolvet_core::text::{printable, shorten};
 use toolvet_core::transcript::{self, Coverage, Status};
 use toolvet_core::{Outcome, SubjectKind, Transcript};
+use toolvet_language::answer::Outage;
 use toolvet_probe::{Endpoint, Planned, Policy, ProbeOptions, Probed, SessionOptions};
 use toolvet_project::{Config, paths};
 use toolvet_report::Format;
@@ -16,7 +17,7 @@ use crate::output::write_as;
 use crate::progress::ProgressLine;
 use crate::server::ServerArgs;
 use crate::watch::WatchArgs;
-use crate::{Verdict, runtime};
+use crate::{Verdict, reset, runtime};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -100,7 +101,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         let plan = runtime::block_on_until_interrupted(async {
             Ok(toolvet_probe::dry_run(endpoint, &options).await?)
         })?;
-        return print_plan(&plan, args).map(|()| Verdict::Passed);
+        return print_plan(&plan, reset::shown(&options), args).map(|()| Verdict::Passed);
     }
     let Probed { catalog, transcript } = args.probe.run(&args.check.server, &config)?;
     let outcome = args.check.lint_and_report(&inputs.live(catalog, Some(transcript)), &config)?;
@@ -109,15 +110,23 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
 /// After the report: a probe that was cut short, or that checked nothing, does not pass.
 pub fn conclude(outcome: &Outcome, config: &Config) -> Result<Verdict> {
-    let transcripts = outcome.readings.iter().filter_map(|reading| reading.transcript.as_ref());
+    let mut transcripts = outcome.readings.iter().filter_map(|reading| reading.transcript.as_ref());
     match toolvet_report::Verdict::of(outcome, config.fail_on.level()) {
         toolvet_report::Verdict::Passed => Ok(Verdict::Passed),
         toolvet_report::Verdict::Failed => Ok(Verdict::Failed),
         toolvet_report::Verdict::Interrupted => {
             Err(Failure::new("interrupted before the probe was complete"))
         }
+        toolvet_report::Verdict::Blocked(obstacle) => {
+            let outage = transcripts.find_map(Outage::of).map(|outage| outage.describe());
+            Err(Failure::new(outage.unwrap_or_default()).help(obstacle.remedy()))
+        }
         toolvet_report::Verdict::Inconclusive => {
-            Err(untested(transcripts.flat_map(|transcript| &transcript.coverage).collect()))
+            let mut findings = outcome.diagnostics.iter().map(|diagnostic| &diagnostic.finding);
+            let advice = findings
+                .find(|finding| finding.rule.id == "unreached-tool")
+                .and_then(|it| it.help.as_deref());
+            Err(untested(transcripts.flat_map(|transcript| &transcript.coverage).collect(), advice))
         }
     }
 }
@@ -126,6 +135,7 @@ impl ProbeArgs {
     /// Probes the server, with progress on a terminal. Ctrl-C ends it early, and loses nothing.
     pub fn run(&self, server: &ServerArgs, config: &Config) -> Result<Probed> {
         let (endpoint, options) = self.resolve(server, config)?;
+        reset::announce(&options);
         let (line, cancel) = (ProgressLine::new(), CancellationToken::new());
         let progress = |progress: toolvet_probe::Progress<'_>| line.show(&progress);
         let probed = runtime::block_on(async {
@@ -159,6 +169,9 @@ impl ProbeArgs {
         for (name, value) in &self.arg {
             let (tool, parameter) = name.split_once('.').unwrap_or_default();
             options.values.entry(tool.into()).or_default().insert(parameter.into(), value.as_str().into());
+        }
+        if self.reset.is_none() && server.is_foreign(&endpoint) {
+            reset::withhold(&mut options);
         }
         options.seed = self.seed.unwrap_or(options.seed);
         options.cases = self.cases.map_or(options.cases, |cases| cases as usize);
@@ -201,7 +214,7 @@ fn read_transcript(path: &Path) -> Result<Transcript> {
 }
 
 /// Why no call succeeded, and what would help.
-fn untested(mut subjects: Vec<&Coverage>) -> Failure {
+fn untested(mut subjects: Vec<&Coverage>, advice: Option<&str>) -> Failure {
     if subjects.iter().any(|entry| entry.kind == SubjectKind::Tool) {
         subjects.retain(|entry| entry.kind == SubjectKind::Tool);
     }
@@ -210,9 +223,10 @@ fn untested(mut subjects: Vec<&Coverage>) -> Failure {
     };
     match subjects.iter().find(|entry| entry.status != Status::Skipped) {
         Some(entry) => Failure::new("no call succeeded, so the server's behaviour went unchecked")
-            .help(format!("supply values that work, as in `--arg {}.PARAM=VALUE`, or credentials with `--env`", entry.name)),
+            .help(advice.map_or_else(|| format!("supply values that work, as in `--arg {}.PARAM=VALUE`", entry.name), str::to_owned)),
         None => Failure::new("every tool was skipped, so the server's behaviour went unchecked").help(match () {
             () if needs("--allow-writes") => "on test data, add `--allow-writes`, or name tools with `--allow-tool`",
+            () if needs("--allow-tool or --allow-destructive") => "on test data, name tools with `--allow-tool`",
             () if needs("--allow-destructive") => {
                 "mark the tools that only read with `readOnlyHint: true`; or, on test data, add `--allow-destructive`, or name tools with `--allow-tool`"
             }
@@ -221,7 +235,7 @@ fn untested(mut subjects: Vec<&Coverage>) -> Failure {
     }
 }
 
-fn print_plan(plan: &[Planned], args: &Args) -> Result<()> {
+fn print_plan(plan: &[Planned], reset: Option<String>, args: &Args) -> Result<()> {
     let output = &args.check.output;
     write_as(
         if output.format == Format::Json { Syntax::Json } else { Syntax::Text },
@@ -235,8 +249,11 @@ fn print_plan(plan: &[Planned], args: &Args) -> Result<()> {
                 return writeln!(
                     out,
                     "{:#}",
-                    json!({ "version": 1, "plan": plan.iter().map(entry).collect::<Vec<_>>() })
+                    json!({ "version": 1, "reset": reset, "plan": plan.iter().map(entry).collect::<Vec<_>>() })
                 );
+            }
+            if let Some(command) = &reset {
+                writeln!(out, "run   {command}  (the reset command: first, and before each sequence)")?;
             }
             for Planned { subject, first_call } in plan {
                 let (verb, rest) = match first_call {

@@ -70,6 +70,7 @@ impl Workbench {
             let catalog = cancel.run_until_cancelled(listing).await.ok_or_else(cancelled)??;
             return self.lint(request, path, |inputs| inputs.live(catalog, None)).await;
         }
+        crate::reset::announce(options);
         let probed = toolvet_probe::probe(endpoint.clone(), options, progress, cancel).await?;
         if probed.transcript.was_interrupted() {
             return Err(cancelled());

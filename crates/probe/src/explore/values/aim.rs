@@ -103,7 +103,9 @@ impl Search<'_> {
             made.sort_by_key(|entry| !is_of_kind(&plain_text(&entry.value), kind));
             made.into_iter()
         };
-        if self.target.manner == Manner::Reads && self.field.is_destination {
+        let is_read =
+            known.sources.iter().any(|(tool, at)| *tool == self.target.index && *at == self.field.schema);
+        if self.target.manner == Manner::Reads && self.field.is_destination && !is_read {
             // A tool that is trusted to read is asked to write only where it cannot be called otherwise.
             if self.field.required || self.field.must_be_sent(Manner::Reads, true) {
                 self.fresh_path(place);
@@ -231,8 +233,9 @@ impl Search<'_> {
             }
             Role::Recipient => samples::honouring(Format::Email, ""),
             _ => {
-                let inline = mentions(&self.field.description, "data uri|data url|data:")
-                    .then(|| format!("data:text/plain,{WORD}"));
+                let inline = (mentions(&self.field.description, "data uri|data url|data:")
+                    || mentions(&self.target.description, "data uri|data: uri"))
+                .then(|| format!("data:text/plain,{WORD}"));
                 inline
                     .into_iter()
                     .chain(self.known.url.clone())

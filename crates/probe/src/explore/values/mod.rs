@@ -4,7 +4,7 @@ mod aim;
 
 use toolvet_core::schema::Type;
 use toolvet_core::transcript::Source;
-use toolvet_core::{Json, pattern};
+use toolvet_core::{Json, Pointer, pattern};
 use toolvet_language::answer::{is_named, plain_text};
 use toolvet_language::prose::{ClaimKind, Format, mentions};
 
@@ -59,6 +59,8 @@ pub struct Knowledge {
     pub(super) secrets: Secrets,
     /// Each tool that may be called and creates things, with what it creates.
     pub makers: Vec<(usize, String)>,
+    /// The paths, by target and schema, that looked like destinations until the server missed their file.
+    pub sources: Vec<(usize, Pointer)>,
 }
 
 impl Knowledge {
@@ -88,7 +90,12 @@ pub fn candidates(
     }
     match field.role {
         Role::Plain | Role::Content => search.plain(),
-        Role::Reference => search.reference(),
+        Role::Reference => {
+            search.reference();
+            if field.is_uri() {
+                search.address();
+            }
+        }
         Role::NewName => search.new_name(),
         Role::Path(place) => search.path(place),
         Role::Url | Role::Host | Role::Recipient => search.address(),

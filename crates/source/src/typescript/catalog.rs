@@ -6,164 +6,159 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolvet_core::text::code;
-use toolvet_core::{Catalog, Fact, FactKind, IgnoreComment, Origin, Reading, Span, Subject};
+use toolvet_core::{Catalog, Fact, FactKind, Origin, Reading, Subject};
 
-use super::eval::{Id, Machine};
-use super::find::Registration;
-use super::fix::Syntax;
+use super::emit::{Output, anchor, definition, new_fact, server_json};
+use super::find::{self, Found, Registration, wrapper};
+use super::lower::lower;
 use super::project::Project;
+use super::runtime::JavaScript;
 use super::survey::{Survey, survey};
-use crate::anchors::Anchors;
+use crate::eval::{At, Machine, ModuleId};
+use crate::handler::Handler;
 use crate::package::{Package, unreadable};
+use crate::{assemble, cache};
 
 /// Far more than any client takes, and few enough to be checked in a second or two.
 const MAX_DEFINITIONS: usize = 50_000;
 
-/// A package's definitions, before those that another package has too are given to one of them.
-pub struct Draft {
-    root: PathBuf,
-    catalog: Catalog,
-    entries: Vec<Entry>,
-    anchors: Anchors<Syntax>,
-    ignores: Vec<IgnoreComment>,
+/// A package that has been evaluated, before the definitions that another has too are given to one of them.
+pub struct Draft<'f> {
+    root: &'f Path,
+    machine: Machine<'f>,
+    definitions: Vec<Registration>,
+    /// The files that could not be read as text.
+    unread: Vec<&'f PathBuf>,
+    /// The files in which to look for writes to standard output.
+    printing: Vec<ModuleId>,
 }
 
-struct Entry {
-    subject: Subject,
-    facts: Vec<Fact>,
-    /// Where its name is written.
-    home: Option<Span>,
+/// A definition's name, and where that is written.
+type Identity = (PathBuf, u32, String);
+
+fn identity(machine: &Machine<'_>, definition: &Registration) -> Option<Identity> {
+    let (at, name) = (definition.name.at, machine.text_of(definition.name)?);
+    Some((machine.syntax(at.module)?.file.path().into(), at.range.start, name.as_str().into()))
 }
 
-impl Entry {
-    fn identity(&self) -> Option<(PathBuf, usize, String)> {
-        let home = self.home.as_ref()?;
-        Some((home.file.path().into(), home.range.start, self.subject.name().into()))
-    }
-}
-
-pub fn draft(project: &Rc<Project<'_>>, package: &Package, is_alone: bool) -> Option<Draft> {
+pub fn draft<'f>(project: &Rc<Project<'f>>, package: &'f Package, is_alone: bool) -> Option<Draft<'f>> {
     let unread: Vec<_> = package.paths.iter().filter(|path| project.file(path).is_none()).collect();
     let survey = survey(project, package, is_alone).or_else(|| (!unread.is_empty()).then(Survey::default))?;
-    let mut machine = Machine::new(Rc::clone(project));
-    machine.found.likely = survey.sdk;
-    let roots: Vec<Id> = survey.paths.iter().filter_map(|path| machine.load(path)).collect();
-    machine.search(&roots);
-    let mut definitions = machine.definitions(survey.guess);
-    let first_left_out = definitions.get(MAX_DEFINITIONS).map(|definition| definition.name.at);
-    definitions.truncate(MAX_DEFINITIONS);
-    let mut catalog = Catalog::new("", Origin::Source);
-    catalog.server = machine.server_json();
-    let entries = entries(&mut machine, definitions);
-    catalog.facts = syntax_errors(&mut machine, &package.root);
-    catalog.facts.extend(unread.iter().map(|path| unreadable(path, &mut machine.output.anchors)));
-    catalog.facts.extend(first_left_out.map(|at| {
-        let message =
-            format!("this package has more than {MAX_DEFINITIONS} definitions, so the rest were not read");
-        machine.fact(FactKind::SyntaxError, at, message, "check it in parts")
-    }));
-    catalog.complete = !machine.found.unresolved && catalog.facts.is_empty();
-    if survey.prints {
-        catalog.facts.extend(stdout_writes(&mut machine, &roots));
-    }
-    let used =
-        machine.modules.iter().enumerate().filter(|(id, _)| machine.output.modules.contains(&(*id as u32)));
-    let ignores = used.flat_map(|(_, module)| module.source.ignores.iter().cloned()).collect();
-    Some(Draft { root: package.root.clone(), catalog, entries, anchors: machine.output.anchors, ignores })
-}
-
-fn entries<'a>(machine: &mut Machine<'a>, mut definitions: Vec<Registration<'a>>) -> Vec<Entry> {
+    cache::prepare(&survey.paths.iter().filter_map(|path| project.file(path)).collect::<Vec<_>>(), lower);
+    let mut machine = Machine::new(Rc::new(JavaScript { project: Rc::clone(project) }), project.files);
+    machine.state::<Found>().likely = survey.sdk;
+    let mut paths = survey.paths;
+    paths.retain(|path| {
+        machine.load(path).and_then(|id| machine.syntax(id)).is_some_and(|it| !it.sites.is_empty())
+    });
+    let roots = machine.search(paths);
+    find::run_listers(&mut machine);
+    machine.refuel();
+    let mut definitions = wrapper::definitions(&mut machine, survey.guess);
     // Code that is followed twice, as for two transports, still defines each thing once.
     let mut seen = FxHashSet::default();
     definitions.retain(|definition| {
         let name = machine.text_of(definition.name).map(|name| name.as_str().to_owned());
         seen.insert((definition.kind, definition.name.at, name, machine.key_of(definition.uri)))
     });
-    let mut servers = FxHashMap::default();
-    let entries = definitions.into_iter().map(|registration| {
-        let (definition, facts) = machine.task(|machine| machine.definition(registration));
-        let first = *servers
-            .entry((registration.kind, machine.key_of(registration.name)))
-            .or_insert(registration.server);
-        let conditional = registration.conditional || first != registration.server || first.is_none();
-        Entry {
-            subject: Subject { conditional, ..Subject::new(registration.kind, definition) },
-            facts,
-            home: machine.span(registration.name.at),
-        }
-    });
-    entries.collect()
-}
-
-fn syntax_errors(machine: &mut Machine<'_>, root: &Path) -> Vec<Fact> {
-    let sources = machine
-        .modules
-        .iter()
-        .map(|module| &module.source)
-        .filter(|source| source.file.path().starts_with(root));
-    let errors = sources.filter_map(|source| {
-        let (range, message) = source.error.clone()?;
-        Some(Fact::new(
-            FactKind::SyntaxError,
-            machine.output.anchors.add(Span::new(&source.file, range)),
-            message,
-        ))
-    });
-    errors.collect()
-}
-
-fn stdout_writes(machine: &mut Machine<'_>, roots: &[Id]) -> Vec<Fact> {
-    let facts = machine.stdout_writes(roots).into_iter().filter_map(|at| {
-        let message = format!(
-            "{} writes to standard output, which carries a stdio server's protocol messages",
-            code(machine.span(at)?.text())
-        );
-        Some(machine.fact(
-            FactKind::StdoutWrite,
-            at,
-            message,
-            "log with `console.error`, which writes to standard error",
-        ))
-    });
-    facts.collect()
+    let printing = if survey.prints { roots } else { Vec::new() };
+    Some(Draft { root: &package.root, machine, definitions, unread, printing })
 }
 
 /// A definition that several packages serve, as when one imports the other, is listed once: for
 /// the package that it is written in, if that is among them.
-pub fn readings(drafts: Vec<Draft>) -> Vec<Reading> {
+pub fn readings(drafts: Vec<Draft<'_>>) -> Vec<Reading> {
     let mut owners = FxHashMap::default();
-    for (index, draft) in drafts.iter().enumerate() {
-        let own = draft
-            .entries
-            .iter()
-            .filter_map(Entry::identity)
-            .filter(|(path, ..)| path.starts_with(&draft.root));
+    for draft in drafts.iter().filter(|_| drafts.len() > 1) {
+        let identities = draft.definitions.iter().filter_map(|it| identity(&draft.machine, it));
         // Packages are in order, so a nested one comes later and wins.
-        owners.extend(own.map(|identity| (identity, index)));
+        owners
+            .extend(identities.filter(|(path, ..)| path.starts_with(draft.root)).map(|it| (it, draft.root)));
     }
-    let readings = drafts.into_iter().enumerate().filter_map(|(index, draft)| {
-        let Draft { root, mut catalog, entries, anchors, ignores } = draft;
-        for entry in entries {
-            if entry
-                .identity()
-                .and_then(|identity| owners.get(&identity))
-                .is_some_and(|&owner| owner != index)
-            {
-                catalog.complete = false;
-                continue;
-            }
-            let subject = Some(catalog.subjects.len());
-            catalog.facts.extend(entry.facts.into_iter().map(|fact| Fact { subject, ..fact }));
-            catalog.subjects.push(entry.subject);
-        }
+    drafts.into_iter().filter_map(|draft| draft.reading(&owners)).collect()
+}
+
+impl Draft<'_> {
+    fn reading(self, owners: &FxHashMap<Identity, &Path>) -> Option<Reading> {
+        let Self { root, mut machine, mut definitions, unread, printing } = self;
+        let (machine, count) = (&mut machine, definitions.len());
+        definitions
+            .retain(|it| identity(machine, it).and_then(|it| owners.get(&it)).is_none_or(|&it| it == root));
+        let mut catalog = Catalog::new("", Origin::Source);
+        catalog.server = server_json(machine);
+        catalog.facts = syntax_errors(machine, root);
+        catalog
+            .facts
+            .extend(unread.iter().map(|path| unreadable(path, &mut machine.state::<Output>().anchors)));
+        catalog.facts.extend(definitions.get(MAX_DEFINITIONS).map(|first| too_many(machine, first.name.at)));
+        definitions.truncate(MAX_DEFINITIONS);
+        catalog.complete =
+            !machine.state::<Found>().unresolved && catalog.facts.is_empty() && definitions.len() == count;
+        catalog.facts.extend(stdout_writes(machine, &printing));
+        let handlers = add_subjects(machine, &mut catalog, &definitions);
+        let Output { mut anchors, modules, .. } = std::mem::take(machine.state::<Output>());
+        assemble::finish(machine, &mut catalog, &mut anchors, &handlers);
+        let used = machine.modules().filter(|(id, _)| modules.contains(id));
+        let ignores = used.flat_map(|(_, module)| module.ignores.iter().cloned()).collect();
         let is_empty = catalog.subjects.is_empty() && catalog.facts.is_empty();
-        (!is_empty).then(|| Reading {
-            catalog,
-            path: Some(root),
-            transcript: None,
-            locator: Arc::new(anchors),
-            ignores,
-        })
+        let (path, locator) = (Some(root.into()), Arc::new(anchors));
+        (!is_empty).then(|| Reading { catalog, path, transcript: None, locator, ignores })
+    }
+}
+
+/// Gives the handlers, each with the index of its subject.
+fn add_subjects(
+    machine: &mut Machine<'_>,
+    catalog: &mut Catalog,
+    all: &[Registration],
+) -> Vec<(usize, Handler)> {
+    let (mut servers, mut handlers) = (FxHashMap::default(), Vec::new());
+    for (index, registration) in all.iter().enumerate() {
+        let write =
+            &mut |machine: &mut Machine<'_>| machine.task(|machine| definition(machine, registration));
+        let ((json, facts), variants) = machine.with_variants(write);
+        let key = (registration.kind, machine.key_of(registration.name));
+        let first = *servers.entry(key).or_insert(registration.server);
+        catalog.subjects.push(Subject {
+            conditional: registration.conditional || first != registration.server || first.is_none(),
+            variants: variants.into_iter().map(|(json, _)| json).collect(),
+            ..Subject::new(registration.kind, json)
+        });
+        catalog.facts.extend(facts.into_iter().map(|fact| Fact { subject: Some(index), ..fact }));
+        handlers.extend(find::handler_of(machine, registration).map(|handler| (index, handler)));
+    }
+    handlers
+}
+
+fn too_many(machine: &mut Machine<'_>, at: At) -> Fact {
+    let message =
+        format!("this package has more than {MAX_DEFINITIONS} definitions, so the rest were not read");
+    new_fact(machine, FactKind::SyntaxError, at, message, "check it in parts")
+}
+
+fn syntax_errors(machine: &mut Machine<'_>, root: &Path) -> Vec<Fact> {
+    let own = machine.modules().filter(|(_, syntax)| syntax.file.path().starts_with(root));
+    let errors = own.flat_map(|(module, syntax)| {
+        syntax.errors.iter().map(move |error| (At { module, range: error.range }, error.message.clone()))
     });
-    readings.collect()
+    let errors: Vec<_> = errors.collect();
+    let fact =
+        |(at, message): (At, String)| Fact::new(FactKind::SyntaxError, anchor(machine, at, None), message);
+    errors.into_iter().map(fact).collect()
+}
+
+fn stdout_writes(machine: &mut Machine<'_>, roots: &[ModuleId]) -> Vec<Fact> {
+    let facts = find::stdout_writes(machine, roots).into_iter().map(|at| {
+        let callee = code(machine.source(at)).to_string();
+        let message =
+            format!("{callee} writes to standard output, which carries a stdio server's protocol messages");
+        new_fact(
+            machine,
+            FactKind::StdoutWrite,
+            at,
+            message,
+            "log with `console.error`, which writes to standard error",
+        )
+    });
+    facts.collect()
 }

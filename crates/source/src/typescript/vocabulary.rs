@@ -58,3 +58,6 @@ pub fn is_look_alike_library(package: &str) -> bool {
     matches!(package, "ai" | "vscode" | "llamaindex" | "genkit" | "inquirer" | "@inquirer/prompts")
         || scopes.iter().any(|scope| package.starts_with(scope))
 }
+
+/// The tags of templates that take out indentation, from a library or written after one.
+pub const DEDENTING_TAGS: &[&str] = &["dedent", "outdent", "stripIndent", "codeBlock", "source"];

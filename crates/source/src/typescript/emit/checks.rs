@@ -3,14 +3,16 @@
 use toolvet_core::Json;
 
 use super::schema::Writer;
-use crate::typescript::eval::Kind;
+use super::{anchor, string};
+use crate::eval::Kind;
 use crate::typescript::fix::Syntax;
+use crate::typescript::runtime::Regex;
 use crate::typescript::zod::{Form, Keyword, Zod};
 
 const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
 
-impl<'a> Writer<'_, 'a> {
-    pub fn checks(&mut self, zod: &Zod<'a>, json: &mut Json) {
+impl Writer<'_, '_> {
+    pub fn checks(&mut self, zod: &Zod, json: &mut Json) {
         let (least, most) = match zod.form {
             Form::Primitive("string") => ("minLength", "maxLength"),
             Form::Primitive("number") => ("minimum", "maximum"),
@@ -18,8 +20,8 @@ impl<'a> Writer<'_, 'a> {
             _ => ("", ""),
         };
         let mut patterns = Vec::new();
-        for &check in &zod.checks {
-            match check.name {
+        for check in &zod.checks {
+            match check.name.as_str() {
                 "refine" => self.lost_refinement(check),
                 "meta" => self.needs_zod_4(check),
                 "check" => json.partial = true,
@@ -29,7 +31,7 @@ impl<'a> Writer<'_, 'a> {
                 "length" => [least, most].into_iter().for_each(|key| self.keyword(json, key, check)),
                 "gt" => self.bound(json, "exclusiveMinimum", check, f64::gt),
                 "lt" => self.bound(json, "exclusiveMaximum", check, f64::lt),
-                "multipleOf" => self.keyword(json, check.name, check),
+                "multipleOf" => self.keyword(json, &check.name, check),
                 "int" => json
                     .get_mut("type")
                     .into_iter()
@@ -37,7 +39,7 @@ impl<'a> Writer<'_, 'a> {
                 "regex" => patterns.push((check, self.pattern(check))),
                 _ => match self.format(check, zod.is_v4) {
                     Format::Named(name) => {
-                        let name = Json::from(name).at(self.machine.anchor(check.name_at, None));
+                        let name = Json::from(name).at(anchor(self.machine, check.name_at, None));
                         self.keyword_as(json, "format", check, name);
                     }
                     Format::Generated => patterns.push((check, Json::UNKNOWN)),
@@ -46,7 +48,7 @@ impl<'a> Writer<'_, 'a> {
             }
         }
         if let [(check, pattern)] = &patterns[..] {
-            self.keyword_as(json, "pattern", *check, pattern.clone());
+            self.keyword_as(json, "pattern", check, pattern.clone());
         } else if !patterns.is_empty() {
             let part = |(_, pattern)| {
                 let name = (zod.is_v4 && !self.options.modern).then(|| ("type", "string".into()));
@@ -59,24 +61,26 @@ impl<'a> Writer<'_, 'a> {
         }
     }
 
-    fn bound(&mut self, json: &mut Json, key: &str, check: Keyword<'a>, is_tighter: fn(&f64, &f64) -> bool) {
+    fn bound(&mut self, json: &mut Json, key: &str, check: &Keyword, is_tighter: fn(&f64, &f64) -> bool) {
         let present = json.get(key).and_then(Json::as_f64);
         if check.value.number().zip(present).is_none_or(|(new, old)| is_tighter(&new, &old)) {
             self.keyword(json, key, check);
         }
     }
 
-    fn pattern(&mut self, check: Keyword<'a>) -> Json {
-        let Kind::Regex(source, flags) = check.value.kind else { return Json::UNKNOWN };
+    fn pattern(&mut self, check: &Keyword) -> Json {
+        let Some(&Regex { source, flags }) = self.machine.model_ref(check.value) else {
+            return Json::UNKNOWN;
+        };
         self.lost_flags(check.value, source, flags);
-        self.machine.string(source, check.value.at, Syntax::Regex)
+        string(self.machine, source, check.value.at, Syntax::Regex)
     }
 
     /// The long patterns that zod 4 adds to a format are left out: they are not the author's, and
     /// they change between its versions.
-    fn format(&mut self, check: Keyword<'a>, is_v4: bool) -> Format {
+    fn format(&mut self, check: &Keyword, is_v4: bool) -> Format {
         let is_local = self.machine.get(check.value, "local").kind == Kind::Bool(true);
-        match check.name {
+        match check.name.as_str() {
             "trim" | "toLowerCase" | "toUpperCase" | "normalize" | "overwrite" | "superRefine" | "finite"
             | "safe" => Format::None,
             "datetime" if is_v4 && is_local => Format::Generated,

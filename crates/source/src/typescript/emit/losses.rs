@@ -5,8 +5,9 @@ use toolvet_core::text::code;
 use toolvet_core::{Fact, FactKind, Fix, Json, Pointer, Safety};
 
 use super::schema::Writer;
-use crate::typescript::eval::{At, Entry, Id, Machine, Value};
-use crate::typescript::zod::{Cause, Keyword, Zod};
+use super::{Output, anchor};
+use crate::eval::{At, Entry, Machine, Value};
+use crate::typescript::zod::{Cause, Keyword, Zod, zod_of};
 
 /// Words of a message that say nothing about what is asked for.
 const FILLER: &[&str] = &[
@@ -45,50 +46,46 @@ const FILLER: &[&str] = &[
     "empty",
 ];
 
-impl<'a> Machine<'a> {
-    pub fn fact(
-        &mut self,
-        kind: FactKind,
-        at: At,
-        message: impl Into<String>,
-        help: impl Into<String>,
-    ) -> Fact {
-        Fact { help: Some(help.into()), ..Fact::new(kind, self.anchor(at, None), message) }
-    }
-
-    /// `zod-to-json-schema` finds nothing that it knows in a schema of zod 4.
-    pub(super) fn lost_in_conversion(&mut self, schema: Value) -> Value {
-        let message = "`zodToJsonSchema` cannot read a zod 4 schema, so the tool is listed with an empty one";
-        let fact = self.fact(FactKind::SchemaLost, schema.at, message, "use `z.toJSONSchema(schema)`");
-        let converted = self.object_of([], true, At::anchored(fact.anchor));
-        self.output.notes.insert(fact.anchor, vec![fact]);
-        converted
-    }
-
-    /// The text of a `/** ... */` just before `at`, and its place.
-    pub(super) fn doc_comment(&self, at: At) -> Option<(String, At)> {
-        let before =
-            self.modules.get(at.module as usize)?.source.file.text().get(..at.start as usize)?.trim_end();
-        let start = before.strip_suffix("*/")?.rfind("/*")?;
-        let lines = before.get(start..before.len() - 2)?.strip_prefix("/**")?.split(['\n', '\r']);
-        let prose = lines
-            .map(|line| line.trim().trim_start_matches('*').trim())
-            .take_while(|line| !line.starts_with('@'));
-        let text = prose.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
-        let is_prose = text.contains(char::is_alphabetic)
-            && !text.starts_with("toolvet-")
-            && !text.starts_with("eslint");
-        is_prose.then_some((text, At { start: start as u32, end: before.len() as u32, ..at }))
-    }
+pub fn new_fact(
+    machine: &mut Machine<'_>,
+    kind: FactKind,
+    at: At,
+    message: impl Into<String>,
+    help: impl Into<String>,
+) -> Fact {
+    Fact { help: Some(help.into()), ..Fact::new(kind, anchor(machine, at, None), message) }
 }
 
-impl<'a> Writer<'_, 'a> {
+/// `zod-to-json-schema` finds nothing that it knows in a schema of zod 4.
+pub(super) fn lost_in_conversion(machine: &mut Machine<'_>, schema: Value) -> Value {
+    let message = "`zodToJsonSchema` cannot read a zod 4 schema, so the tool is listed with an empty one";
+    let fact = new_fact(machine, FactKind::SchemaLost, schema.at, message, "use `z.toJSONSchema(schema)`");
+    let converted = machine.object_of([], true, At::anchored(fact.anchor));
+    machine.state::<Output>().notes.insert(fact.anchor, vec![fact]);
+    converted
+}
+
+/// The text of a `/** ... */` just before `at`, and its place.
+pub(super) fn doc_comment(machine: &Machine<'_>, at: At) -> Option<(String, At)> {
+    let before = machine.syntax(at.module)?.file.text().get(..at.range.start as usize)?.trim_end();
+    let start = before.strip_suffix("*/")?.rfind("/*")?;
+    let lines = before.get(start..before.len() - 2)?.strip_prefix("/**")?.split(['\n', '\r']);
+    let prose = lines
+        .map(|line| line.trim().trim_start_matches('*').trim())
+        .take_while(|line| !line.starts_with('@'));
+    let text = prose.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+    let is_prose =
+        text.contains(char::is_alphabetic) && !text.starts_with("toolvet-") && !text.starts_with("eslint");
+    is_prose.then_some((text, at.on((start..before.len()).into())))
+}
+
+impl Writer<'_, '_> {
     fn note(&mut self, kind: FactKind, at: At, message: impl Into<String>, help: impl Into<String>) {
-        let fact = self.machine.fact(kind, at, message, help);
+        let fact = new_fact(self.machine, kind, at, message, help);
         self.notes.push(Fact { pointer: self.pointer.clone(), ..fact });
     }
 
-    pub fn unrepresentable(&mut self, zod: &Zod<'a>, name: &str) -> Json {
+    pub fn unrepresentable(&mut self, zod: &Zod, name: &str) -> Json {
         if self.options.lenient {
             return Json::empty_object();
         }
@@ -105,7 +102,7 @@ impl<'a> Writer<'_, 'a> {
         Json { partial: true, ..Json::empty_object() }
     }
 
-    pub fn date_refused(&mut self, zod: &Zod<'a>) {
+    pub fn date_refused(&mut self, zod: &Zod) {
         let is_raw = !zod.coerced && !self.preprocessed;
         if is_raw && !self.options.output {
             let message = "`z.date()` is advertised as a date string but accepts only a `Date`, which no client can send";
@@ -118,7 +115,7 @@ impl<'a> Writer<'_, 'a> {
         }
     }
 
-    pub fn coerced_boolean(&mut self, zod: &Zod<'a>) {
+    pub fn coerced_boolean(&mut self, zod: &Zod) {
         if !self.preprocessed && !self.options.output {
             let message = "`z.coerce.boolean()` reads the string \"false\" as true, so a client that sends text gets the opposite of what it asked for";
             let help =
@@ -127,7 +124,7 @@ impl<'a> Writer<'_, 'a> {
         }
     }
 
-    pub fn needs_zod_4(&mut self, check: Keyword<'a>) {
+    pub fn needs_zod_4(&mut self, check: &Keyword) {
         let message = "zod 3 has no `.meta()`, so the server throws as it starts";
         self.note(
             FactKind::RegistrationFails,
@@ -137,8 +134,8 @@ impl<'a> Writer<'_, 'a> {
         );
     }
 
-    pub fn lost_flags(&mut self, regex: Value, source: Id, flags: RegExpFlags) {
-        let pattern = self.machine.text(source).as_str();
+    pub fn lost_flags(&mut self, regex: Value, source: Value, flags: RegExpFlags) {
+        let pattern = self.machine.str(source).unwrap_or_default();
         let (flag, effect, help) = if flags.contains(RegExpFlags::I) && depends_on_case(pattern) {
             ('i', "is case-sensitive", "spell out both cases, as in `[a-fA-F]`")
         } else if flags.contains(RegExpFlags::S) && unescaped(pattern).any(|character| character == '.') {
@@ -157,7 +154,7 @@ impl<'a> Writer<'_, 'a> {
     }
 
     /// [`is_told`] takes this back, once the tool is whole, if a description gives the rule.
-    pub fn lost_refinement(&mut self, check: Keyword<'a>) {
+    pub fn lost_refinement(&mut self, check: &Keyword) {
         if let Some(rule) = self.machine.str(check.value).filter(|_| !self.options.output).map(String::from) {
             let message = format!(
                 "{REFINEMENT} {}, which neither the schema nor a description tells the model",
@@ -167,7 +164,7 @@ impl<'a> Writer<'_, 'a> {
         }
     }
 
-    pub fn lost_description(&mut self, entry: Entry<'a>, schema: &Json) {
+    pub fn lost_description(&mut self, entry: &Entry, schema: &Json) {
         if self.options.output
             || schema.get("description").is_some()
             || !schema.is_certain()
@@ -175,9 +172,9 @@ impl<'a> Writer<'_, 'a> {
         {
             return;
         }
-        let name = code(entry.key);
+        let name = code(&entry.key);
         let in_branch = schema.pointer("/anyOf/0/description").is_some();
-        let stray = self.machine.zod(entry.value).and_then(|zod| zod.stray);
+        let stray = zod_of(self.machine, entry.value).and_then(|zod| zod.stray);
         let told = stray
             .and_then(|stray| Some((self.machine.str(stray.text)?.to_owned(), stray.text.at, stray.cause)));
         let (text, at, message) = match told {
@@ -201,17 +198,18 @@ impl<'a> Writer<'_, 'a> {
             ),
             _ if in_branch => return,
             _ => {
-                let Some((text, at)) = self.machine.doc_comment(entry.key_at) else { return };
+                let Some((text, at)) = doc_comment(self.machine, entry.key_at) else { return };
                 (text, at, format!("a comment does not reach the model, so {name} has no description"))
             }
         };
-        let fact = self.machine.fact(
+        let fact = new_fact(
+            self.machine,
             FactKind::DescriptionLost,
             at,
             message,
             "put the text in a `.describe()` at the end of the chain",
         );
-        let pointer = self.pointer.clone().key("properties").key(entry.key);
+        let pointer = self.pointer.clone().key("properties").key(&entry.key);
         let fix = Fix::new(Safety::Safe, "Move the text to `.describe()`")
             .add(pointer.clone().key("description"), text);
         self.notes.push(Fact { pointer, fix: Some(fix), ..fact });

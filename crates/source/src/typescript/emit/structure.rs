@@ -4,9 +4,9 @@ use toolvet_core::Json;
 use toolvet_core::json::Member;
 
 use super::schema::Writer;
-use super::{object, put};
-use crate::typescript::eval::{At, Kind, Value};
-use crate::typescript::zod::{Extra, Form, Zod};
+use super::{anchor, entry_member, json_of, note_open, object, put};
+use crate::eval::{At, Kind, Value};
+use crate::typescript::zod::{Extra, Form, Zod, is_optional, zod_of};
 
 fn typed(name: &str) -> Json {
     Json::object([("type", name.into())])
@@ -23,8 +23,8 @@ fn type_list<'j>(names: impl IntoIterator<Item = &'j str>) -> Json {
     if let [only] = distinct[..] { only.into() } else { Json::array(distinct) }
 }
 
-impl<'a> Writer<'_, 'a> {
-    pub fn form(&mut self, zod: &Zod<'a>) -> Json {
+impl Writer<'_, '_> {
+    pub fn form(&mut self, zod: &Zod) -> Json {
         let mut json = match zod.form {
             Form::Wrapped(wrapper, inner) => return self.wrapped(zod, wrapper, inner),
             Form::Primitive(name @ "boolean") if zod.coerced => {
@@ -34,7 +34,10 @@ impl<'a> Writer<'_, 'a> {
             Form::Primitive(name) => typed(name),
             Form::Any => Json::empty_object(),
             Form::Never => Json::object([("not", Json::empty_object())]),
-            Form::Opaque => Json { partial: true, ..Json::empty_object() },
+            Form::Opaque(source) => {
+                self.machine.settled(source);
+                Json { partial: true, ..Json::empty_object() }
+            }
             Form::Foreign(name) => self.foreign(zod, name),
             Form::Literal(value) if !matches!(value.kind, Kind::List(_)) => self.literal(value, zod.is_v4),
             Form::Literal(members) | Form::Enum(members) => self.enumeration(members),
@@ -50,12 +53,12 @@ impl<'a> Writer<'_, 'a> {
             }
         };
         if let Some(name) = json.get_mut("type") {
-            name.anchor = self.machine.anchor(zod.name_at, None);
+            name.anchor = anchor(self.machine, zod.name_at, None);
         }
         json
     }
 
-    fn foreign(&mut self, zod: &Zod<'a>, name: &str) -> Json {
+    fn foreign(&mut self, zod: &Zod, name: &str) -> Json {
         match name {
             _ if zod.is_v4 => self.unrepresentable(zod, name),
             "date" => {
@@ -70,7 +73,7 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn literal(&mut self, value: Value, is_v4: bool) -> Json {
-        let value = self.machine.json(value, self.property);
+        let value = json_of(self.machine, value, &self.property);
         let name = if value.is_unknown() { Json::UNKNOWN } else { type_name(&value).into() };
         if value.is_null() && !is_v4 {
             typed("object")
@@ -80,7 +83,7 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn enumeration(&mut self, members: Value) -> Json {
-        let members = self.machine.json(members, self.property);
+        let members = json_of(self.machine, members, &self.property);
         let known = members.items().iter().filter(|member| !member.is_unknown());
         let names =
             if known.clone().next().is_none() { "string".into() } else { type_list(known.map(type_name)) };
@@ -93,7 +96,7 @@ impl<'a> Writer<'_, 'a> {
             matches!(zod.form, Form::Any)
                 && self.machine.span(zod.name_at).is_some_and(|name| name.text() == "any")
         };
-        if is_v4 || !self.machine.zod(element).is_some_and(is_any) {
+        if is_v4 || !zod_of(self.machine, element).is_some_and(is_any) {
             json.set("items", self.child(&["items"], element));
         }
         json
@@ -121,7 +124,7 @@ impl<'a> Writer<'_, 'a> {
         let optional = members
             .iter()
             .rev()
-            .take_while(|&&item| is_v4 && self.machine.is_optional(item, self.options.output) == Some(true));
+            .take_while(|&&item| is_v4 && is_optional(self.machine, item, self.options.output) == Some(true));
         let (length, optional, partial) = (members.len() as i64, optional.count() as i64, schemas.partial);
         json.set(key, schemas);
         json.partial = partial;
@@ -142,15 +145,16 @@ impl<'a> Writer<'_, 'a> {
     fn object(&mut self, shape: Value, extra: Extra, is_v4: bool) -> Json {
         let (entries, open) = self.machine.entries(shape.present());
         let (mut properties, mut required, mut doubtful) = (Vec::new(), Vec::new(), open);
-        let outer = self.property;
+        let outer = self.property.clone();
+        note_open(self.machine, shape);
         for entry in entries.into_iter().filter(|entry| !entry.value.is_nullish()) {
-            self.property = entry.key;
-            let schema = self.child(&["properties", entry.key], entry.value);
-            self.lost_description(entry, &schema);
-            properties.push(self.machine.entry_member(entry, schema));
-            match self.machine.is_optional(entry.value, self.options.output) {
+            self.property = entry.key.clone();
+            let schema = self.child(&["properties", &entry.key], entry.value);
+            self.lost_description(&entry, &schema);
+            properties.push(entry_member(self.machine, &entry, schema));
+            match is_optional(self.machine, entry.value, self.options.output) {
                 Some(false) => {
-                    required.push(Json::from(entry.key).at(self.machine.anchor(entry.key_at, None)))
+                    required.push(Json::from(entry.key.as_str()).at(anchor(self.machine, entry.key_at, None)))
                 }
                 optional => doubtful |= optional.is_none(),
             }
@@ -159,7 +163,7 @@ impl<'a> Writer<'_, 'a> {
         let mut json = typed("object");
         json.set(
             "properties",
-            Json { partial: open, ..object(properties).at(self.machine.anchor(shape.at, None)) },
+            Json { partial: open, ..object(properties).at(anchor(self.machine, shape.at, None)) },
         );
         if !required.is_empty() || doubtful {
             json.set("required", Json { partial: doubtful, ..Json::array(required) });
@@ -190,7 +194,7 @@ impl<'a> Writer<'_, 'a> {
         }
         json.set("additionalProperties", self.child(&["additionalProperties"], value));
         if let Some(listed) = listed.filter(|_| {
-            is_v4 && !partial && self.machine.is_optional(value, self.options.output) == Some(false)
+            is_v4 && !partial && is_optional(self.machine, value, self.options.output) == Some(false)
         }) {
             json.set("required", listed);
         }
@@ -198,16 +202,16 @@ impl<'a> Writer<'_, 'a> {
     }
 
     /// zod 3's test for a schema that one name of a type says all about.
-    fn bare_type(&self, schema: Value) -> Option<&'a str> {
-        let zod = self.machine.zod(schema).filter(|zod| zod.checks.is_empty())?;
+    fn bare_type(&self, schema: Value) -> Option<&'static str> {
+        let zod = zod_of(self.machine, schema).filter(|zod| zod.checks.is_empty())?;
         if let Form::Primitive(name) = zod.form { Some(name) } else { None }
     }
 
-    pub fn nullable(&mut self, zod: &Zod<'a>, inner: Value) -> Json {
+    pub fn nullable(&mut self, zod: &Zod, inner: Value) -> Json {
         if let Some(name) = self.bare_type(inner).filter(|_| !zod.is_v4) {
             return Json::object([("type", Json::array([name, "null"]))]);
         }
-        let null = typed("null").at(self.machine.anchor(zod.name_at, None));
+        let null = typed("null").at(anchor(self.machine, zod.name_at, None));
         any_of(Json::array([self.child(&["anyOf", "0"], inner), null]), zod.is_v4)
     }
 
@@ -225,7 +229,7 @@ impl<'a> Writer<'_, 'a> {
         if let Some(names) = items.iter().map(|&item| self.bare_type(item)).collect::<Option<Vec<_>>>() {
             return Some(Json::object([("type", type_list(names))]));
         }
-        let zods = items.iter().map(|&item| self.machine.zod(item)).collect::<Option<Vec<_>>>()?;
+        let zods = items.iter().map(|&item| zod_of(self.machine, item)).collect::<Option<Vec<_>>>()?;
         let literal = |zod: &&Zod| {
             if let (Form::Literal(value), None) = (zod.form, zod.description()) { Some(value) } else { None }
         };

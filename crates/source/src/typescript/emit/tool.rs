@@ -4,11 +4,13 @@ use toolvet_core::text::code;
 use toolvet_core::{Fact, FactKind, Json, Pointer};
 
 use super::definition::Draft;
-use super::schema::Options;
-use crate::typescript::eval::{At, Entry, Kind, Value};
+use super::json_of;
+use super::losses::new_fact;
+use super::schema::{Options, json_schema};
+use crate::eval::{At, Entry, Kind, Value};
 use crate::typescript::find::{Route, Sdk};
 use crate::typescript::vocabulary::{HINTS, SCHEMA_KEYS};
-use crate::typescript::zod::{Form, Wrapper};
+use crate::typescript::zod::{Form, Wrapper, layers, object_schema, zod_of};
 
 /// What was given as a schema.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,7 +26,7 @@ fn no_parameters() -> Json {
     Json::object([("type", "object".into()), ("properties", Json::empty_object())])
 }
 
-impl<'a> Draft<'_, 'a> {
+impl Draft<'_, '_> {
     pub fn tool(&mut self) {
         let sdk = self.sdk();
         if sdk != Some(Sdk::FastMcp) {
@@ -54,7 +56,7 @@ impl<'a> Draft<'_, 'a> {
                 .for_each(|annotations| annotations.partial = true),
         }
         self.ignored_keys();
-        if let (Route::Sdk(Sdk::Second), Some(_)) = (self.registration.route, self.registration.positional) {
+        if let (Route::Sdk(Sdk::Second), Some(_)) = (self.registration.route, &self.registration.positional) {
             let message =
                 "`@modelcontextprotocol/server` has no `.tool()`, so the server throws as it starts";
             self.fault(
@@ -69,7 +71,7 @@ impl<'a> Draft<'_, 'a> {
     /// Only a server that is known to be the SDK's is known to behave as the SDK does.
     fn fault(&mut self, kind: FactKind, at: At, message: impl Into<String>, help: &str) {
         if let Route::Sdk(_) = self.registration.route {
-            let fact = self.machine.fact(kind, at, message, help);
+            let fact = new_fact(self.machine, kind, at, message, help);
             self.facts.push(Fact { pointer: self.pointer.clone(), ..fact });
         }
     }
@@ -77,26 +79,28 @@ impl<'a> Draft<'_, 'a> {
     fn classify(&self, value: Value) -> Given {
         let Some(object) = self.machine.object(value) else {
             return match value.kind {
-                Kind::Zod(_) => Given::Zod,
+                _ if zod_of(self.machine, value).is_some() => Given::Zod,
                 Kind::Undefined | Kind::Null => Given::Nothing,
                 _ => Given::Unknown,
             };
         };
         let is_keyword = |entry: &Entry| {
-            matches!((entry.key, entry.value.kind), ("type", Kind::Text(_)) | ("properties", Kind::Object(_)))
+            matches!(
+                (entry.key.as_str(), entry.value.kind),
+                ("type", Kind::Text(_)) | ("properties", Kind::Object(_))
+            )
         };
-        let has_zod = object.entries.iter().any(|entry| self.machine.zod(entry.value).is_some());
-        if has_zod || object.entries.iter().all(|entry| entry.value.is_unknown() || entry.value.is_nullish())
-        {
+        let has_zod = object.own_entries().any(|entry| zod_of(self.machine, entry.value).is_some());
+        if has_zod || object.own_entries().all(|entry| entry.value.is_unknown() || entry.value.is_nullish()) {
             Given::Shape
-        } else if object.entries.iter().any(is_keyword) {
+        } else if object.own_entries().any(is_keyword) {
             Given::JsonSchema
         } else {
             Given::Unknown
         }
     }
 
-    fn schema(&mut self, key: &str, field: &'a str) {
+    fn schema(&mut self, key: &str, field: &str) {
         let (field, sdk, output) = (self.field(field), self.sdk(), key == "outputSchema");
         self.pointer = Pointer::ROOT.key(key);
         let value = field.value.present();
@@ -105,16 +109,22 @@ impl<'a> Draft<'_, 'a> {
         } else {
             field.key_at
         };
-        let literal =
-            if let Kind::Object(id) = value.kind { self.machine.entry(id, "jsonSchema") } else { None };
+        let literal = if let Kind::Object(id) = value.kind {
+            self.machine.entry(id, "jsonSchema").cloned()
+        } else {
+            None
+        };
         let json = match (self.classify(value), sdk) {
             (Given::Nothing, _) if output => return,
             (Given::Unknown, _) if output && field.key_at == At::NOWHERE => return,
             (Given::Nothing, _) => self.closed_for_fastmcp(no_parameters()),
             (_, Some(Sdk::Second)) if let Some(literal) = literal => {
-                self.machine.json(literal.value, &self.name)
+                json_of(self.machine, literal.value, &self.name)
             }
-            (Given::Unknown, _) => Json::UNKNOWN,
+            (Given::Unknown, _) => {
+                self.machine.settled(value);
+                Json::UNKNOWN
+            }
             (Given::JsonSchema, _) => {
                 let message = "this is JSON Schema, which the SDK does not take here, so the tool never gets its parameters";
                 let help = if sdk == Some(Sdk::Second) {
@@ -123,7 +133,7 @@ impl<'a> Draft<'_, 'a> {
                     "write it in zod, or list the tool from a handler of your own"
                 };
                 self.fault(FactKind::RegistrationFails, at, message, help);
-                self.machine.json(value, &self.name)
+                json_of(self.machine, value, &self.name)
             }
             (Given::Shape, _) => {
                 if sdk == Some(Sdk::FastMcp) {
@@ -134,7 +144,7 @@ impl<'a> Draft<'_, 'a> {
                         "wrap it in `z.object()`",
                     );
                 }
-                let schema = self.machine.object_schema(value);
+                let schema = object_schema(self.machine, value);
                 self.converted(key, schema, at)
             }
             (Given::Zod, _) if self.registration.positional.is_some() => {
@@ -156,16 +166,13 @@ impl<'a> Draft<'_, 'a> {
 
     /// Null for a schema that is dropped.
     fn converted(&mut self, key: &str, schema: Value, at: At) -> Json {
-        let Some((form, is_v4)) = self.machine.zod(schema).map(|zod| (zod.form, zod.is_v4)) else {
+        let Some((form, is_v4)) = zod_of(self.machine, schema).map(|zod| (zod.form, zod.is_v4)) else {
             return Json::UNKNOWN;
         };
         let (sdk, output) = (self.sdk(), key == "outputSchema");
-        if self
-            .machine
-            .layers(schema)
-            .last()
-            .is_none_or(|zod| matches!(zod.form, Form::Opaque | Form::Wrapped(..)))
-        {
+        let base = layers(self.machine, schema).last().map(|zod| zod.form);
+        if let Some(Form::Opaque(source) | Form::Wrapped(_, source)) = base {
+            self.machine.settled(source);
             return Json::UNKNOWN;
         }
         if self.registration.route == Route::Sdk(Sdk::First) && !matches!(form, Form::Object { .. }) {
@@ -185,7 +192,7 @@ impl<'a> Draft<'_, 'a> {
             inline: sdk.is_none(),
             lenient: sdk.is_none(),
         };
-        let (mut json, notes) = self.machine.json_schema(schema, options);
+        let (mut json, notes) = json_schema(self.machine, schema, options);
         self.adopt(key, notes);
         let name = json.get_str("type");
         if sdk == Some(Sdk::Second) && !output && name.is_some_and(|name| name != "object") {
@@ -204,7 +211,7 @@ impl<'a> Draft<'_, 'a> {
     }
 
     /// The first SDK converts only an object.
-    fn lost(&mut self, schema: Value, form: Form<'a>, output: bool, at: At) -> Json {
+    fn lost(&mut self, schema: Value, form: Form, output: bool, at: At) -> Json {
         let (what, help) = match form {
             Form::Union { .. } => {
                 ("a union", "use one object with optional properties, or one tool for each case")
@@ -219,7 +226,7 @@ impl<'a> Draft<'_, 'a> {
             _ => ("not an object", "wrap it in `z.object({ ... })`"),
         };
         let effect = if output { "drops the output schema" } else { "lists the tool with no parameters" };
-        let at = self.machine.zod(schema).map_or(at, |zod| zod.name_at);
+        let at = zod_of(self.machine, schema).map_or(at, |zod| zod.name_at);
         self.fault(FactKind::SchemaLost, at, format!("this schema is {what}, so the SDK {effect}"), help);
         if output { Json::NULL } else { no_parameters() }
     }
@@ -262,16 +269,16 @@ impl<'a> Draft<'_, 'a> {
         let entries = self
             .machine
             .object(self.registration.fields)
-            .map(|fields| fields.entries.clone())
+            .map(|fields| fields.own_entries().cloned().collect::<Vec<_>>())
             .unwrap_or_default();
         for entry in entries.into_iter().filter(|entry| !entry.value.is_nullish()) {
-            let key = code(entry.key);
-            if !has_schema && SCHEMA_KEYS.contains(&entry.key) {
+            let key = code(&entry.key);
+            if !has_schema && SCHEMA_KEYS.contains(&entry.key.as_str()) {
                 let message =
                     format!("the SDK does not read {key}, so the tool is listed with no parameters");
                 self.fault(FactKind::SchemaLost, entry.key_at, message, &format!("call it `{expected}`"));
-            } else if HINTS.contains(&entry.key)
-                && self.json.get("annotations").and_then(|annotations| annotations.get(entry.key)).is_none()
+            } else if HINTS.contains(&entry.key.as_str())
+                && self.json.get("annotations").and_then(|annotations| annotations.get(&entry.key)).is_none()
             {
                 let message = format!("the SDK does not read {key} here, so clients never see it");
                 self.fault(FactKind::ConstraintLost, entry.key_at, message, "move it into `annotations`");

@@ -1,15 +1,20 @@
-//! Finding what a package registers: run the files that mention an SDK or a tool, and then enter
-//! whatever is needed to reach the sites that this did not.
+//! Finding what a package registers.
 
-mod sdk;
+mod handler;
+pub mod sdk;
 mod stdout;
-mod wrapper;
+pub mod wrapper;
 
-use oxc_ast::ast::CallExpression;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 use toolvet_core::SubjectKind;
 
-use super::eval::{At, Id, Kind, Machine, Value};
-use super::project::outline::Site;
+pub use handler::handler_of;
+pub use stdout::stdout_writes;
+
+use crate::eval::{At, Machine, ModelId, ObjectId, Value};
+use crate::ir;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sdk {
@@ -33,8 +38,8 @@ pub enum Route {
     Wrapper,
 }
 
-#[derive(Clone, Copy)]
-pub struct Registration<'a> {
+#[derive(Clone)]
+pub struct Registration {
     pub kind: SubjectKind,
     pub route: Route,
     pub name: Value,
@@ -42,126 +47,110 @@ pub struct Registration<'a> {
     pub uri: Value,
     /// An object with the rest, under the keys that the route expects.
     pub fields: Value,
-    /// A call of `.tool`, `.prompt` or `.resource`, with its place.
-    pub positional: Option<(&'a CallExpression<'a>, At)>,
+    /// A call of `.tool`, `.prompt` or `.resource`.
+    pub positional: Option<Arc<ir::Call>>,
     /// The call that registers it, where there is one.
     pub statement: At,
     /// Tells servers apart: namesakes on different ones are not duplicates.
-    pub server: Option<Id>,
+    pub server: Option<ModelId>,
     pub conditional: bool,
+    /// The function that the SDK calls for it.
+    pub handler: Value,
+}
+
+impl Registration {
+    fn tool(route: Route, name: Value, fields: Value) -> Self {
+        Self {
+            kind: SubjectKind::Tool,
+            route,
+            name,
+            uri: Value::UNDEFINED,
+            fields,
+            positional: None,
+            statement: At::NOWHERE,
+            server: None,
+            conditional: false,
+            handler: Value::UNDEFINED,
+        }
+    }
 }
 
 #[derive(Default)]
-pub struct Found<'a> {
-    pub registrations: Vec<Registration<'a>>,
+pub struct Found {
+    pub registrations: Vec<Registration>,
     /// What looks like a tool, each with the object that it was read from.
-    candidates: Vec<(Registration<'a>, Value)>,
+    candidates: Vec<(Registration, Value)>,
     /// List handlers, with their servers.
-    listers: Vec<(SubjectKind, Value, Option<Id>)>,
+    listers: Vec<(SubjectKind, Value, Option<ModelId>)>,
+    /// What answers `tools/call`, on each server.
+    dispatchers: Vec<(Value, Option<ModelId>)>,
+    /// Handed to a library that has nothing to do with MCP.
+    look_alikes: FxHashSet<ObjectId>,
     /// The functions that answer requests.
     handlers: Vec<Value>,
     /// Whether something was registered whose name could not be told.
     pub unresolved: bool,
-    /// A function that has been followed is being entered again, with nothing known of its arguments.
-    repeating: bool,
     /// The name and the options of the first server.
     pub server: Option<(Value, Value)>,
     /// The SDK to assume for a server that could not be followed.
     pub likely: Option<Sdk>,
 }
 
-impl<'a> Machine<'a> {
-    pub fn search(&mut self, roots: &[Id]) {
-        let sources: Vec<_> = roots.iter().map(|&root| (root, self.modules[root].source.clone())).collect();
-        let mut sites: Vec<_> = sources
-            .iter()
-            .flat_map(|(root, source)| source.outline.sites.iter().map(|site| (*root, site)))
-            .collect();
-        sites.sort_by_key(|(_, site)| site.rank);
-        let mut started = vec![false; self.modules.len()];
-        for &(root, _) in &sites {
-            if !std::mem::replace(&mut started[root], true) {
-                self.start(root, true);
-            }
-        }
-        for (root, site) in sites {
-            self.task(|machine| machine.reach(root, site));
-        }
-        for (kind, lister, server) in std::mem::take(&mut self.found.listers) {
-            self.task(|machine| machine.list(kind, lister, server));
-        }
-        self.found.unresolved |= self.exhausted;
-        self.refuel();
+/// Calls the list handlers. They run last, when all that they may list has been made.
+pub fn run_listers(machine: &mut Machine<'_>) {
+    for (kind, lister, server) in std::mem::take(&mut machine.state::<Found>().listers) {
+        machine.at_top(|machine| machine.task(|machine| list(machine, kind, lister, server)));
     }
+}
 
-    /// Changes whenever evaluation finds something.
-    pub fn progress(&self) -> [usize; 3] {
-        [self.found.registrations.len(), self.found.candidates.len(), self.unreached.len()]
+fn list(machine: &mut Machine<'_>, kind: SubjectKind, lister: Value, server: Option<ModelId>) {
+    let result = machine.apply(lister, Value::UNKNOWN, &[Value::ANY_ITEMS]);
+    let (list, items) = machine.at_top(|machine| {
+        let list = machine.get(result, kind.list_key());
+        (list, machine.items(list.present()))
+    });
+    // An empty list of tools is filled by code that was not followed.
+    if items.is_empty() && kind == SubjectKind::Tool {
+        note_unread(machine, kind, lister.at, list);
     }
-
-    fn reach(&mut self, module: Id, site: &Site) {
-        let env = self.modules[module].env;
-        let at = env.at(site.span);
-        let enclosing: Vec<At> = site.enclosing.iter().map(|&span| env.at(span)).collect();
-        // A list handler is run last, when all that it may list has been made.
-        let is_lister =
-            |machine: &Self| machine.found.listers.iter().any(|(_, lister, _)| lister.at.contains(at));
-        if !self.unreached.contains(&at) || is_lister(self) {
-            return;
-        }
-        let innermost = enclosing.iter().rposition(|outer| self.made.contains_key(outer));
-        if innermost.is_none() {
-            self.force_top(at);
-        }
-        for (level, outer) in enclosing.iter().enumerate().skip(innermost.unwrap_or(0)) {
-            let Some(&value) =
-                self.made.get(outer).filter(|_| self.unreached.contains(&at) && !is_lister(self))
-            else {
-                break;
-            };
-            self.found.repeating = self.called.contains(outer);
-            match value.kind {
-                Kind::Class(_) => self.enter_class(value, enclosing.get(level + 1).copied()),
-                _ => self.enter(value),
-            }
-            self.found.repeating = false;
-        }
-        self.unreached.remove(&at);
+    for item in items {
+        let name = machine.get(item, "name");
+        let listed = Registration::tool(Route::Listed, name, item.present());
+        register(machine, Registration { kind, server, conditional: item.maybe, ..listed }, lister.at);
     }
+}
 
-    fn list(&mut self, kind: SubjectKind, lister: Value, server: Option<Id>) {
-        let result = self.apply(lister, Value::UNKNOWN, &[Value::ANY_ITEMS]);
-        let list = self.get(result, kind.list_key());
-        let items = self.items(list.present());
-        // An empty list of tools is filled by code that was not followed.
-        self.found.unresolved |= items.is_empty() && kind == SubjectKind::Tool;
-        for item in items {
-            let name = self.get(item, "name");
-            let (uri, fields, conditional) = (Value::UNDEFINED, item.present(), item.maybe);
-            self.register(Registration {
-                kind,
-                route: Route::Listed,
-                name,
-                uri,
-                fields,
-                positional: None,
-                statement: At::NOWHERE,
-                server,
-                conditional,
-            });
-        }
+fn note_unread(machine: &mut Machine<'_>, kind: SubjectKind, at: At, value: Value) {
+    machine.state::<Found>().unresolved = true;
+    // Resources are data, which servers commonly list at run time.
+    if matches!(kind, SubjectKind::Tool | SubjectKind::Prompt) {
+        machine.note_unread(at, value);
     }
+}
 
-    fn register(&mut self, mut registration: Registration<'a>) {
-        registration.name = registration.name.present();
-        let is_exact = self.str(registration.name).is_some();
-        if is_exact
-            || !self.found.repeating
-                && self.text_of(registration.name).is_some()
-                && self.truthy(registration.name) == Some(true)
-        {
-            self.found.registrations.push(registration);
+/// `at` is the call or the list handler.
+fn register(machine: &mut Machine<'_>, mut registration: Registration, at: At) {
+    // One registration is one definition, so of several names the first that is known is taken.
+    let mut names = machine.choices(registration.name.present());
+    if names.iter().any(|name| name.is_unknown())
+        && machine.object(registration.fields).is_some_and(|it| it.open)
+    {
+        // All of it may be something else.
+        names.clear();
+    }
+    let exact = names.iter().copied().find(|&name| machine.str(name).is_some());
+    let is_worded = |&name: &Value| machine.text_of(name).is_some() && machine.truthy(name) == Some(true);
+    let name = exact.or_else(|| names.iter().copied().find(is_worded).filter(|_| !machine.is_repeating()));
+    match name {
+        Some(name) => {
+            (registration.name, registration.conditional) =
+                (name, registration.conditional || names.len() > 1);
+            let found = machine.state::<Found>();
+            found.registrations.push(registration);
+            found.unresolved |= exact.is_none();
+            machine.note_find();
         }
-        self.found.unresolved |= !is_exact && !self.found.repeating;
+        None if machine.is_repeating() => {}
+        None => note_unread(machine, registration.kind, at, registration.name),
     }
 }

@@ -4,42 +4,68 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use crate::typescript::eval::{At, Id, Kind, Machine};
+use super::Found;
+use crate::eval::{At, Machine, ModuleId};
+use crate::ir::{Expr, ExprKind, Range};
+use crate::typescript::lower::starts_stdio;
 
 /// How many calls away from a handler a write is still looked for.
 const MAX_CALLS: usize = 3;
 
-impl Machine<'_> {
-    /// The writes beside the start of a stdio transport, and in what handlers run.
-    pub fn stdout_writes(&mut self, roots: &[Id]) -> BTreeSet<At> {
-        let mut writes = BTreeSet::new();
-        let mut uses_stdio = false;
-        for module in roots.iter().map(|&root| &self.modules[root]) {
-            let outline = &module.source.outline;
-            uses_stdio |= !outline.stdio_blocks.is_empty();
-            let beside = outline.writes.iter().filter(|write| outline.stdio_blocks.contains(&write.block));
-            writes.extend(beside.map(|write| module.env.at(write.span)));
-        }
-        let (mut functions, mut seen) = (self.found.handlers.clone(), FxHashSet::default());
-        for distance in (0..=MAX_CALLS).take_while(|_| uses_stdio) {
-            for function in std::mem::take(&mut functions) {
-                let Kind::Function(id) = function.kind else { continue };
-                let (at, env) = (self.closures[id].at, self.closures[id].env);
-                if !seen.insert(at) {
-                    continue;
-                }
-                let source = self.modules[env.module].source.clone();
-                // A helper's condition is likely to be about the transport.
-                let inside = source.outline.writes.iter().filter(|write| at.contains(env.at(write.span)));
-                writes.extend(
-                    inside.filter(|write| distance == 0 || !write.guarded).map(|write| env.at(write.span)),
-                );
-                let calls =
-                    &source.outline.calls[source.outline.calls.partition_point(|call| call.0 < at.start)..];
-                let names = calls.iter().take_while(|call| call.0 < at.end && distance < MAX_CALLS);
-                functions.extend(names.filter_map(|call| self.bound(env, call.1)));
-            }
-        }
-        writes
+/// The writes beside the start of a stdio transport, and in what handlers run.
+pub fn stdout_writes(machine: &mut Machine<'_>, roots: &[ModuleId]) -> BTreeSet<At> {
+    let (mut writes, mut uses_stdio) = (BTreeSet::new(), false);
+    for (&module, syntax) in roots.iter().filter_map(|root| Some((root, machine.syntax(*root)?))) {
+        let mut beside = Vec::new();
+        uses_stdio |= writes_beside_stdio(&syntax.body, &mut beside);
+        writes.extend(beside.into_iter().map(|range| At { module, range }));
     }
+    let (mut functions, mut seen) = (machine.state::<Found>().handlers.clone(), FxHashSet::default());
+    for distance in (0..=MAX_CALLS).take_while(|_| uses_stdio) {
+        for function in std::mem::take(&mut functions) {
+            let Some(closure) = machine.closure(function).filter(|it| seen.insert(it.at())).cloned() else {
+                continue;
+            };
+            closure.syntax.body.walk(&mut |expr| {
+                if let Some(ExprKind::Name(name)) = expr.as_call().map(|call| &call.callee.kind) {
+                    functions
+                        .extend((distance < MAX_CALLS).then(|| machine.bound(closure.env, name)).flatten());
+                }
+                true
+            });
+            closure.syntax.body.walk(&mut |expr| {
+                writes.extend(write(expr).map(|range| closure.env.at(range)));
+                // A helper's condition is likely to be about the transport.
+                distance == 0 || !matches!(expr.kind, ExprKind::If(_) | ExprKind::Logical(..))
+            });
+        }
+    }
+    writes
+}
+
+/// The callee, of a call that prints.
+fn write(expr: &Expr) -> Option<Range> {
+    let callee = &expr.as_call()?.callee;
+    let names = (callee.as_member()?.object.last_name()?, callee.last_name()?);
+    matches!(names, ("console", "log" | "info" | "debug" | "table" | "dir") | ("stdout", "write"))
+        .then_some(callee.range)
+}
+
+/// Whether a stdio transport is started in this block, or in one inside it.
+fn writes_beside_stdio(block: &[Expr], writes: &mut Vec<Range>) -> bool {
+    let (mut is_started_here, mut is_started) = (false, false);
+    for statement in block {
+        statement.walk(&mut |expr| match &expr.kind {
+            ExprKind::Block(inner) => {
+                is_started |= writes_beside_stdio(&inner.body, writes);
+                false
+            }
+            _ => {
+                is_started_here |= expr.as_call().is_some_and(|call| starts_stdio(call));
+                true
+            }
+        });
+    }
+    writes.extend(block.iter().filter(|_| is_started_here).filter_map(write));
+    is_started || is_started_here
 }

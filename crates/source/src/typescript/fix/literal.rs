@@ -5,7 +5,7 @@ use toolvet_core::{Json, Operation, Span, TextEdit};
 
 use super::{Editor, Syntax, is_reused};
 use crate::edit::{self, List};
-use crate::typescript::eval::common_ends;
+use crate::eval::common_ends;
 
 /// A value as an expression, in the quotes of the file that it goes `near`.
 pub fn written(value: &Json, near: &Span) -> String {

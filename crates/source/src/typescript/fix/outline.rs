@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use toolvet_core::SourceFile;
 
 use crate::edit::outline::{Comment, Holder, Holds, Import, Outline};
-use crate::typescript::project::nesting;
+use crate::typescript::lower::nesting;
 
 /// `None` for a file that is nested too deeply to parse.
 pub fn parse<'a>(allocator: &'a Allocator, file: &'a SourceFile) -> Option<Program<'a>> {

@@ -15,6 +15,14 @@ const MAX_CONFIGS: usize = 8;
 impl Project<'_> {
     /// `None` for a library, or a file that is not there.
     pub fn resolve(&self, folder: &Path, specifier: &str) -> Option<PathBuf> {
+        let mut resolved = self.resolved.borrow_mut();
+        resolved
+            .entry((folder.into(), specifier.into()))
+            .or_insert_with(|| self.look_up(folder, specifier))
+            .clone()
+    }
+
+    fn look_up(&self, folder: &Path, specifier: &str) -> Option<PathBuf> {
         if specifier.starts_with('.') {
             return self.file_for(&folder.join(specifier));
         }

@@ -2,17 +2,23 @@
 
 mod function;
 mod method;
+mod parse;
 
-use super::eval::{At, Call, Entry, Id, Kind, Machine, Value};
+pub use function::function;
+pub use method::{is_optional, method_of_unknown};
+
+use super::runtime::External;
+use crate::eval::{At, Call, Entry, Machine, Model, Value};
+use crate::ir::Name;
 
 #[derive(Clone, Copy)]
-pub enum Form<'a> {
+pub enum Form {
     /// By its name in JSON Schema.
-    Primitive(&'a str),
+    Primitive(&'static str),
     Any,
     Never,
     /// A type that JSON does not have, by its name in zod: `date`, `bigint`.
-    Foreign(&'a str),
+    Foreign(&'static str),
     Literal(Value),
     Enum(Value),
     Array(Value),
@@ -36,8 +42,8 @@ pub enum Form<'a> {
     Intersection(Value, Value),
     Lazy(Value),
     Wrapped(Wrapper, Value),
-    /// A schema, but no more is known.
-    Opaque,
+    /// A schema, but no more is known than that it comes from this value.
+    Opaque(Value),
 }
 
 #[derive(Clone, Copy)]
@@ -64,9 +70,9 @@ pub enum Wrapper {
 }
 
 /// A check, or a piece of metadata, and the call that added it.
-#[derive(Clone, Copy)]
-pub struct Keyword<'a> {
-    pub name: &'a str,
+#[derive(Clone)]
+pub struct Keyword {
+    pub name: Name,
     pub value: Value,
     pub name_at: At,
     pub step: At,
@@ -74,14 +80,14 @@ pub struct Keyword<'a> {
     pub chain: At,
 }
 
-impl<'a> Keyword<'a> {
-    fn new(name: &'a str, value: Value, call: Call<'_, 'a>) -> Self {
-        Self { name, value, name_at: call.name_at, step: call.step, chain: call.at }
+impl Keyword {
+    fn new(name: &str, value: Value, call: &Call) -> Self {
+        Self { name: name.into(), value, name_at: call.name_at, step: call.step, chain: call.at }
     }
 
     /// From an entry of the options or the metadata given to `call`.
-    fn of_entry(entry: &Entry<'a>, call: Call<'_, 'a>) -> Self {
-        Self { name_at: entry.key_at, step: At::NOWHERE, ..Self::new(entry.key, entry.value, call) }
+    fn of_entry(entry: &Entry, call: &Call) -> Self {
+        Self { name_at: entry.key_at, step: At::NOWHERE, ..Self::new(&entry.key, entry.value, call) }
     }
 }
 
@@ -103,107 +109,108 @@ pub enum Cause {
 }
 
 #[derive(Clone)]
-pub struct Zod<'a> {
-    pub form: Form<'a>,
+pub struct Zod {
+    pub form: Form,
     pub is_v4: bool,
     /// The call that gave it its form: the whole, its name, and its step in a chain.
     pub call: At,
     pub name_at: At,
     pub step: At,
     pub coerced: bool,
-    pub checks: Vec<Keyword<'a>>,
-    pub meta: Vec<Keyword<'a>>,
+    pub checks: Vec<Keyword>,
+    pub meta: Vec<Keyword>,
     pub stray: Option<Stray>,
 }
 
-impl<'a> Zod<'a> {
-    fn new(form: Form<'a>, is_v4: bool, call: Call<'_, 'a>) -> Self {
+impl Zod {
+    fn new(form: Form, is_v4: bool, call: &Call) -> Self {
         let (name_at, step, checks, meta) = (call.name_at, call.step, Vec::new(), Vec::new());
         Self { form, is_v4, call: call.at, name_at, step, coerced: false, checks, meta, stray: None }
     }
 
-    pub fn description(&self) -> Option<Keyword<'a>> {
-        self.meta.iter().rfind(|keyword| keyword.name == "description").copied()
+    pub fn description(&self) -> Option<&Keyword> {
+        self.meta.iter().rfind(|keyword| keyword.name == "description")
     }
 }
 
-impl<'a> Machine<'a> {
-    fn new_zod(&mut self, zod: Zod<'a>, at: At) -> Value {
-        self.zods.push(zod);
-        Value::new(Kind::Zod(self.zods.len() - 1), at)
-    }
+/// The version of the last schema that was begun, which one of unknown origin is taken to share.
+#[derive(Default)]
+struct Latest {
+    is_v3: bool,
+}
 
-    pub fn zod(&self, value: Value) -> Option<&Zod<'a>> {
-        if let Kind::Zod(id) = value.kind { Some(&self.zods[id]) } else { None }
-    }
-
-    /// A schema and those that it wraps, outermost first.
-    pub fn layers(&self, value: Value) -> impl Iterator<Item = &Zod<'a>> {
-        std::iter::successors(self.zod(value), |zod| {
-            if let Form::Wrapped(_, inner) = zod.form { self.zod(inner) } else { None }
-        })
-    }
-
-    /// What an SDK makes of a raw shape.
-    pub fn object_schema(&mut self, shape: Value) -> Value {
-        let fields = self.object(shape).map(|object| &object.entries[..]).unwrap_or_default();
-        let is_v4 = fields.iter().find_map(|field| self.zod(field.value)).is_none_or(|zod| zod.is_v4);
-        let form = Form::Object { shape, extra: Extra::Strip };
-        self.new_zod(Zod::new(form, is_v4, Call::implicit(&[], shape.at)), shape.at)
-    }
-
-    pub fn zod_property(&mut self, id: Id, value: Value, key: &str) -> Value {
-        let zod = &self.zods[id];
-        match (key, zod.form) {
+impl Model for Zod {
+    fn member(&self, machine: &mut Machine<'_>, this: Value, name: &str, _: At) -> Option<Value> {
+        Some(match (name, self.form) {
             ("shape", Form::Object { shape, .. }) => shape,
-            ("shape", Form::Opaque) => Value::UNKNOWN,
+            ("shape", Form::Opaque(_)) => return None,
             ("shape" | "properties" | "inputSchema", _) => Value::UNDEFINED,
             ("options", Form::Enum(options) | Form::Union { options, .. }) => options,
             ("element", Form::Array(element)) => element,
             ("value", Form::Literal(literal)) => literal,
             ("enum" | "Enum" | "Values", Form::Enum(options)) => {
-                let options = self.items(options);
-                let entries: Vec<_> = options
-                    .iter()
-                    .filter_map(|&option| Some(Entry::new(self.key_of(option)?, option.at, option)))
-                    .collect();
+                let options = machine.items(options);
+                let entry = |&option: &Value| Some(Entry::new(machine.key_of(option)?, option.at, option));
+                let entries: Vec<_> = options.iter().filter_map(entry).collect();
                 let open = entries.len() < options.len();
-                self.object_of(entries, open, value.at)
+                machine.object_of(entries, open, this.at)
             }
-            ("description", _) => zod.description().map_or(Value::UNDEFINED, |description| description.value),
-            _ => Value::UNKNOWN,
-        }
+            ("description", _) => {
+                self.description().map_or(Value::UNDEFINED, |description| description.value)
+            }
+            _ => return None,
+        })
     }
 
-    /// `value instanceof z.ZodObject`, and the like.
-    pub fn is_zod_instance(&self, value: Value, class: Value) -> Option<bool> {
-        let Kind::External(class) = class.kind else { return None };
-        let name =
-            self.externals[class].name.strip_prefix("Zod").filter(|_| !value.is_unknown() && !value.maybe)?;
-        let Some(zod) = self.zod(value) else { return Some(false) };
-        match (name, zod.form) {
-            ("Type" | "Schema", _) => Some(true),
-            (_, Form::Opaque) => None,
-            ("Object", form) => Some(matches!(form, Form::Object { .. })),
-            ("Optional", form) => Some(matches!(form, Form::Wrapped(Wrapper::Optional, _))),
-            ("Default", form) => Some(matches!(form, Form::Wrapped(Wrapper::Default(_), _))),
-            ("Effects", form) => Some(matches!(
-                form,
-                Form::Wrapped(Wrapper::Refine | Wrapper::Transform | Wrapper::Preprocess, _)
-            )),
-            _ => None,
-        }
+    fn call_method(&self, machine: &mut Machine<'_>, this: Value, name: &str, call: &Call) -> Option<Value> {
+        method::method(machine, this, name, call)
     }
 
-    pub fn join_zods(&mut self, left: Id, right: Id, at: At) -> Value {
-        let (a, b) = (self.zods[left].clone(), self.zods[right].clone());
-        let form = match (a.form, b.form) {
-            (Form::Object { shape, extra }, Form::Object { shape: other, .. }) => Form::Object {
-                shape: self.nested(|machine| machine.join(shape, other)).unwrap_or(Value::UNKNOWN),
-                extra,
-            },
-            _ => Form::Opaque,
+    fn join(&self, machine: &mut Machine<'_>, this: Value, other: Value) -> Option<Value> {
+        let form = match (self.form, zod_of(machine, other)?.form) {
+            (Form::Object { shape, extra }, Form::Object { shape: other, .. }) => {
+                Form::Object { shape: machine.join(shape, other), extra }
+            }
+            _ => Form::Opaque(this.maybe_if(true)),
         };
-        self.new_zod(Zod::new(form, a.is_v4, Call::implicit(&[], a.call)), at)
+        Some(machine.new_model(Self::new(form, self.is_v4, &Call::implicit(&[], self.call)), this.at))
+    }
+}
+
+pub fn zod_of<'m>(machine: &'m Machine<'_>, value: Value) -> Option<&'m Zod> {
+    machine.model_ref(value)
+}
+
+/// A schema and those that it wraps, outermost first.
+pub fn layers<'m>(machine: &'m Machine<'_>, value: Value) -> impl Iterator<Item = &'m Zod> {
+    std::iter::successors(zod_of(machine, value), |zod| {
+        if let Form::Wrapped(_, inner) = zod.form { zod_of(machine, inner) } else { None }
+    })
+}
+
+/// What an SDK makes of a raw shape.
+pub fn object_schema(machine: &mut Machine<'_>, shape: Value) -> Value {
+    let mut fields = machine.object(shape).into_iter().flat_map(|object| object.own_entries());
+    let is_v4 = fields.find_map(|field| zod_of(machine, field.value)).is_none_or(|zod| zod.is_v4);
+    drop(fields);
+    let form = Form::Object { shape, extra: Extra::Strip };
+    machine.new_model(Zod::new(form, is_v4, &Call::implicit(&[], shape.at)), shape.at)
+}
+
+/// `value instanceof z.ZodObject`, and the like.
+pub fn is_instance(machine: &Machine<'_>, value: Value, class: Value) -> Option<bool> {
+    let class = External::of(machine, class)?;
+    let name = class.name.strip_prefix("Zod").filter(|_| value.is_certain())?;
+    let Some(zod) = zod_of(machine, value) else { return Some(false) };
+    match (name, zod.form) {
+        ("Type" | "Schema", _) => Some(true),
+        (_, Form::Opaque(_)) => None,
+        ("Object", form) => Some(matches!(form, Form::Object { .. })),
+        ("Optional", form) => Some(matches!(form, Form::Wrapped(Wrapper::Optional, _))),
+        ("Default", form) => Some(matches!(form, Form::Wrapped(Wrapper::Default(_), _))),
+        ("Effects", form) => {
+            Some(matches!(form, Form::Wrapped(Wrapper::Refine | Wrapper::Transform | Wrapper::Preprocess, _)))
+        }
+        _ => None,
     }
 }

@@ -1,0 +1,167 @@
+//! Imports and exports, for ES modules and CommonJS.
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+use crate::eval::{At, Entry, Machine, Model, ModuleId, Root, Value};
+use crate::ir::{Import, Name};
+use crate::typescript::lower::{DEFAULT, Export, Exports, Format};
+use crate::typescript::project::{Project, package_name};
+
+/// What `import * as name` gives.
+struct Namespace(ModuleId);
+
+impl Model for Namespace {
+    fn member(&self, machine: &mut Machine<'_>, _: Value, name: &str, at: At) -> Option<Value> {
+        export(machine, self.0, name, at)
+    }
+
+    /// In the order of their names.
+    fn entries(&self, machine: &mut Machine<'_>, this: Value) -> Option<(Vec<Entry>, bool)> {
+        let (mut names, mut open) = (Vec::new(), false);
+        for source in sources(machine, self.0, |_, _| false) {
+            let Ok(module) = source else {
+                open = true;
+                continue;
+            };
+            let own = exports(machine, module)?.named.keys();
+            names.extend(own.filter(|&name| module == self.0 || name != DEFAULT).cloned());
+            open |= !machine.syntax(module)?.errors.is_empty()
+                || exports(machine, module)?.format != Format::Standard;
+        }
+        names.sort_unstable();
+        names.dedup();
+        let entry = |name: Name| {
+            Some(Entry::new(name.clone(), At::NOWHERE, export(machine, self.0, &name, this.at)?))
+        };
+        Some((names.into_iter().filter_map(entry).collect(), open))
+    }
+}
+
+fn exports<'m>(machine: &'m Machine<'_>, module: ModuleId) -> Option<&'m Exports> {
+    machine.syntax(module)?.extra.downcast_ref()
+}
+
+fn resolve(machine: &mut Machine<'_>, from: ModuleId, specifier: &str) -> Option<ModuleId> {
+    let import = Import { specifier: specifier.into(), name: None };
+    let files = machine.language().imported_files(machine.syntax(from)?.file.path(), &import);
+    machine.load(files.first()?)
+}
+
+/// As the code at `at` would import it.
+pub fn imported(machine: &mut Machine<'_>, specifier: &str, name: Option<&str>, at: At) -> Value {
+    let import = Import { specifier: specifier.into(), name: name.map(Name::from) };
+    machine.language().import(machine, &import, at).unwrap_or(at.unknown())
+}
+
+pub fn import(machine: &mut Machine<'_>, project: &Project<'_>, import: &Import, at: At) -> Option<Value> {
+    let specifier = import.specifier.as_str();
+    let module = resolve(machine, at.module, specifier);
+    let format = module.and_then(|module| exports(machine, module)).map(|exports| exports.format);
+    let whole = match (module.zip(format), &import.name) {
+        (Some((module, Format::Standard)), Some(name)) => return export(machine, module, name, at),
+        (Some((module, Format::Standard)), None) => {
+            machine.run_module(module);
+            machine.new_model(Namespace(module), at)
+        }
+        (Some((module, Format::Json)), _) => machine.module_name(module, DEFAULT)?,
+        (Some((module, Format::CommonJs)), _) => common_exports(machine, module, at)?,
+        _ if module.is_some() || is_own(specifier) => {
+            machine.new_root(Root::MissingImport(specifier.into()), at)
+        }
+        _ => {
+            let library = library(project, machine.syntax(at.module)?.file.path().parent()?, specifier);
+            machine.external(library, "", at)
+        }
+    };
+    Some(match &import.name {
+        Some(name) if name != DEFAULT => machine.member(whole, name, at),
+        _ => whole,
+    })
+}
+
+/// Whether no installed package can have this name.
+fn is_own(specifier: &str) -> bool {
+    specifier.starts_with(['.', '#', '~']) || specifier.starts_with("@/")
+}
+
+/// A specifier that, for zod, tells the major version.
+fn library<'s>(project: &Project<'_>, folder: &Path, specifier: &'s str) -> &'s str {
+    let specifier = specifier.trim_start_matches("npm:").trim_start_matches("node:");
+    match package_name(specifier).split('@').next() {
+        Some("zod") if specifier.contains("/v3") || specifier.starts_with("zod@3") => "zod/v3",
+        Some("zod") if specifier == "zod" && project.zod_major(folder) < 4 => "zod/v3",
+        Some("zod") => "zod/v4",
+        _ => specifier,
+    }
+}
+
+fn common_exports(machine: &mut Machine<'_>, module: ModuleId, at: At) -> Option<Value> {
+    let module = machine.module_name(module, "module")?;
+    let exports = machine.get(module, "exports");
+    let is_empty = machine.object(exports).is_some_and(|object| object.own_entries().next().is_none());
+    Some(if is_empty { at.unknown() } else { exports })
+}
+
+fn own_export(machine: &Machine<'_>, module: ModuleId, name: &str) -> Option<Export> {
+    let exports = exports(machine, module)?;
+    exports.named.get(name).or_else(|| exports.types.get(name)).cloned()
+}
+
+/// `None` for a name that is exported but not yet defined.
+fn export(machine: &mut Machine<'_>, module: ModuleId, name: &str, at: At) -> Option<Value> {
+    let is_owner = |machine: &Machine<'_>, module| own_export(machine, module, name).is_some();
+    let sources = sources(machine, module, is_owner);
+    let last = sources.last().and_then(|source| source.clone().ok());
+    let (owner, export) = match last.and_then(|owner| Some((owner, own_export(machine, owner, name)?))) {
+        Some(found) => found,
+        None => match sources.into_iter().find_map(Result::err) {
+            Some((from, specifier)) => (from, Export::From(Import { specifier, name: Some(name.into()) })),
+            None => return Some(at.unknown()),
+        },
+    };
+    machine.nested(|machine| match export {
+        Export::Local(local) => machine.module_name(owner, &local),
+        Export::From(import) => {
+            let text = machine.syntax(owner)?.file.text();
+            let start = text.find(import.specifier.as_str()).unwrap_or_default();
+            let at =
+                At { module: owner, range: (start..text.len().min(start + import.specifier.len())).into() };
+            machine.language().import(machine, &import, at)
+        }
+    })?
+}
+
+/// A module and those that it passes on with `export *`, up to the first that `is_enough`. An error
+/// is a specifier that leads to no ES module of the project, with the module that has it.
+fn sources(
+    machine: &mut Machine<'_>,
+    module: ModuleId,
+    is_enough: impl Fn(&Machine<'_>, ModuleId) -> bool,
+) -> Vec<Result<ModuleId, (ModuleId, Name)>> {
+    let (mut found, mut seen, mut next) = (vec![Ok(module)], FxHashSet::from_iter([module]), 0);
+    if is_enough(machine, module) {
+        return found;
+    }
+    while let Some(source) = found.get(next).cloned() {
+        next += 1;
+        let Ok(from) = source else { continue };
+        for specifier in exports(machine, from).map(|exports| exports.stars.clone()).unwrap_or_default() {
+            let inner = resolve(machine, from, &specifier);
+            let is_standard =
+                |&it: &ModuleId| exports(machine, it).is_some_and(|it| it.format == Format::Standard);
+            match inner.filter(is_standard) {
+                Some(inner) if !seen.insert(inner) => {}
+                Some(inner) => {
+                    found.push(Ok(inner));
+                    if is_enough(machine, inner) {
+                        return found;
+                    }
+                }
+                None => found.push(Err((from, specifier))),
+            }
+        }
+    }
+    found
+}

@@ -22,7 +22,7 @@ fn a_fix_is_the_one_that_the_command_line_makes() {
         editor.act(name, PROSE, "Add an enum");
         assert_eq!(editor.rules(name), [""; 0], "{}", editor.text(name));
     }
-    scratch.toolvet("check --fix --unsafe-fixes").exits(0);
+    crate::check_all(&scratch, "--fix --unsafe-fixes").exits(0);
     FILES.iter().for_each(|name| assert_eq!(editor.text(name), scratch.read(name)));
 }
 
@@ -91,7 +91,8 @@ fn ignore_here_in_plain_json_makes_a_configuration() {
     editor.act("tools.json", PROSE, "Ignore prose-enum here");
     editor.wait_for_rules("tools.json", &[]);
     scratch.write("toolvet.toml", editor.text("toolvet.toml"));
-    let left = scratch.toolvet("check --format json").findings();
+    assert!(scratch.toolvet("check --format json").findings_of("unused-ignore").is_empty());
+    let left = crate::check_all(&scratch, "--format json").findings();
     assert_eq!(left.len(), FILES.len() - 1);
     assert!(left.iter().all(|finding| finding["location"]["path"] != "tools.json"));
 }

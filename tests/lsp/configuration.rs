@@ -54,7 +54,7 @@ fn a_baseline_applies_and_a_missing_one_is_said() {
     let mut editor = Editor::new(&scratch);
     editor.open(FILES[0]);
     editor.wait_for_rules(CONFIG, &["problem"]);
-    scratch.toolvet("check --update-baseline").exits(0);
+    crate::check_all(&scratch, "--update-baseline").exits(0);
     editor.replace(FILES[0], "import", "\nimport");
     editor.wait_for_rules(CONFIG, &[]);
     for name in FILES {

@@ -30,7 +30,7 @@ fn agrees_with_the_command_line_in_every_encoding_and_line_end() {
     for (encoding, newline) in [("utf-8", "\r\n"), ("utf-16", "\r\n"), ("utf-16", "\n"), ("utf-32", "\n")] {
         let scratch = project().with("toolvet.toml", "[rules]\nmissing-output-schema = \"info\"\n");
         FILES.iter().for_each(|name| scratch.write(name, scratch.read(name).replace('\n', newline)));
-        let findings = scratch.toolvet("check --format json").findings();
+        let findings = crate::check_all(&scratch, "--format json").findings();
         let mut client = capabilities();
         client["general"] = json!({"positionEncodings": ["utf-7", encoding]});
         let mut editor = Editor::with(&scratch, client, &[""]);

@@ -52,6 +52,11 @@ tools:
       readOnlyHint: true
 ";
 
+/// Opening a list in an editor is like naming it on the command line.
+fn check_all(scratch: &Scratch, flags: &str) -> support::Run {
+    scratch.run(["check", "."].into_iter().chain(FILES[2..].iter().copied()).chain(flags.split(' ')))
+}
+
 fn project() -> Scratch {
     Scratch::new()
         .with_copy_of(&fixture("editor"))

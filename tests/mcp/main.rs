@@ -96,7 +96,7 @@ fn no_link_or_import_leaves_the_root() {
     for (target, link) in [("../root-2/tools.json", "root/link.json"), ("../root-2", "root/folder")] {
         std::os::unix::fs::symlink(target, scratch.path().join(link)).unwrap();
     }
-    let unconfined = scratch.toolvet("check root --format concise").stdout;
+    let unconfined = scratch.toolvet("check root root/link.json --format concise").stdout;
     assert!(unconfined.contains("`outside`") && unconfined.contains("`imported`"), "{unconfined}");
     let mut client = Client::launch(&scratch, &["root"]);
     for path in ["link.json", "folder", "folder/tools.json", "folder/missing"] {

@@ -1,16 +1,29 @@
 //! Catalogs back to the JSON of a list result.
 
+use rustc_hash::FxHashMap;
+
 use crate::json::Kind;
-use crate::{Catalog, Json, Pointer, SubjectKind};
+use crate::{Catalog, Json, Pointer, Subject, SubjectKind};
 
 /// The `_meta` key that lists the pointers of what is not known in full.
 pub const UNKNOWN_KEY: &str = "toolvet/unknown";
+/// The `_meta` key that marks one of several branches that register the same name.
+const ALTERNATIVE_KEY: &str = "toolvet/alternative";
 
 /// `tools`, and each other list that is not empty.
 pub fn list<'a>(catalogs: impl Iterator<Item = &'a Catalog> + Clone) -> Json {
     let lists = SubjectKind::ALL.into_iter().filter_map(|kind| {
         let subjects = catalogs.clone().flat_map(|catalog| catalog.of_kind(kind));
-        let definitions = Json::array(subjects.map(|(_, subject)| definition(&subject.definition)));
+        let mut uses = FxHashMap::<&str, usize>::default();
+        let subjects: Vec<&Subject> = subjects.map(|(_, subject)| subject).collect();
+        subjects.iter().for_each(|subject| *uses.entry(subject.name()).or_default() += 1);
+        let definitions = Json::array(subjects.iter().map(|subject| {
+            let mut exported = definition(&subject.definition);
+            if subject.conditional && uses[subject.name()] > 1 {
+                set_meta(&mut exported, ALTERNATIVE_KEY, true.into());
+            }
+            exported
+        }));
         (kind == SubjectKind::Tool || !definitions.items().is_empty())
             .then_some((kind.list_key(), definitions))
     });
@@ -23,11 +36,20 @@ pub fn definition(definition: &Json) -> Json {
     if !definition.is_wholly_certain() {
         let mut pointers = Vec::new();
         unknown_pointers(definition, Pointer::ROOT, &mut pointers);
-        let mut meta = exported.remove("_meta").filter(Json::is_object).unwrap_or_else(Json::empty_object);
-        meta.set(UNKNOWN_KEY, Json::array(pointers.iter().map(Pointer::as_str)));
-        exported.set("_meta", meta);
+        set_meta(&mut exported, UNKNOWN_KEY, Json::array(pointers.iter().map(Pointer::as_str)));
     }
     exported
+}
+
+fn set_meta(definition: &mut Json, key: &str, value: Json) {
+    let mut meta = definition.remove("_meta").filter(Json::is_object).unwrap_or_else(Json::empty_object);
+    meta.set(key, value);
+    definition.set("_meta", meta);
+}
+
+/// Takes off the mark that [`list`] gives an alternative, and says whether it was there.
+pub fn take_alternative(definition: &mut Json) -> bool {
+    definition.get_mut("_meta").and_then(|meta| meta.remove(ALTERNATIVE_KEY)).is_some()
 }
 
 /// The way back from [`definition`], so that an export is as quiet on unknowns as its source was.

@@ -9,9 +9,8 @@ use crate::ignore_files::IgnoreFiles;
 
 /// In a fixed order. `.gitignore` is honoured, in a checkout or not.
 pub fn files_under(folder: &Path, config: &Config, notices: &mut Vec<String>) -> Vec<PathBuf> {
-    let (exclude, root) = (config.exclude.clone(), config.root.clone());
-    let is_wanted =
-        move |path: &Path| !path.strip_prefix(&root).is_ok_and(|relative| exclude.is_match(relative));
+    let config = config.clone();
+    let is_wanted = move |path: &Path| !config.excludes(path);
     let noted = |error| notices.push(format!("skipped {error}"));
     walk(folder, is_wanted, noted).collect()
 }

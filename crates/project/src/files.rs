@@ -19,6 +19,8 @@ pub struct Overlay {
     pub buffers: FxHashMap<PathBuf, Arc<SourceFile>>,
     /// The only folder that may be read, with its links resolved.
     pub fence: Option<PathBuf>,
+    /// Has readers go by the versions that a manifest allows.
+    pub hides_locks: bool,
 }
 
 impl Overlay {
@@ -52,6 +54,9 @@ impl Overlay {
 
 impl Files for Overlay {
     fn read(&self, path: &Path) -> Option<Arc<SourceFile>> {
+        if self.hides_locks && path.extension().is_some_and(|extension| extension == "lock") {
+            return None;
+        }
         // Opening a pipe that an import happens to name would never return.
         (self.buffers.contains_key(path) || path.is_file()).then(|| self.open(path, MAX_SOURCE_BYTES).ok())?
     }

@@ -10,6 +10,8 @@ use toolvet_core::text::{code, list, relative_path};
 use toolvet_core::{Catalog, FactKind, Origin, Reading, SourceFile, Transcript, transcript};
 use toolvet_readers::{ErrorKind, Search};
 
+use crate::clutter::Folder;
+use crate::config::FILE_NAME;
 use crate::files::{self, MAX_LIST_BYTES, MAX_SOURCE_BYTES, Overlay};
 use crate::{Config, Error, discover, join, paths};
 
@@ -110,7 +112,9 @@ pub struct Read {
 
 pub fn read(inputs: &Inputs, config: &Config) -> Result<Read, Error> {
     let mut notices = Vec::new();
-    let files = list_files(inputs, config, &mut notices)?;
+    let overlay = &Overlay { hides_locks: !config.reads_locks, ..inputs.overlay.clone() };
+    let (files, folders) = list_files(inputs, config, &mut notices)?;
+    let spare: FxHashSet<&PathBuf> = folders.iter().flat_map(Folder::spare_files).collect();
     let (mut readings, mut code) = (Vec::new(), Vec::new());
     let read_one = |(path, search): &(PathBuf, Search)| read_file(path, *search, inputs);
     let results: Vec<_> = if files.len() < PARALLEL_FROM {
@@ -123,14 +127,15 @@ pub fn read(inputs: &Inputs, config: &Config) -> Result<Read, Error> {
             Ok(Content::Lists(lists)) => readings.extend(lists),
             Ok(Content::Code) => code.push(path),
             Err(error) if search == Search::Generous => return Err(error),
+            Err(_) if spare.contains(&path) => {}
             Err(error) => notices.push(format!("{error}; it was skipped")),
         }
     }
-    let readable: Vec<PathBuf> =
-        code.iter().filter(|path| toolvet_source::is_source(path)).cloned().collect();
-    if !readable.is_empty() {
-        readings.extend(toolvet_source::read(&readable, &inputs.overlay));
-    }
+    let (from_source, servers) = read_source(&mut code, &folders, overlay);
+    readings.extend(from_source);
+    let passed_over: Vec<String> =
+        servers.iter().filter_map(|folder| folder.pass_over(&mut readings, config, overlay)).collect();
+    notices.extend(other_configurations(&folders, config));
     readings.iter_mut().for_each(|reading| settle(reading, config));
 
     let live = match inputs.live.clone() {
@@ -138,6 +143,8 @@ pub fn read(inputs: &Inputs, config: &Config) -> Result<Read, Error> {
         None => only_transcript(&mut readings, &code),
     };
     let Some(mut live) = live else {
+        notices.extend(passed_over);
+        notices.extend(servers.iter().filter_map(|folder| folder.unread_packages(&readings)));
         notices.extend(unfollowed(&readings));
         return Ok(Read {
             readings: readings.into_iter().map(Arc::new).collect(),
@@ -177,24 +184,66 @@ fn only_transcript(readings: &mut Vec<Reading>, code: &[PathBuf]) -> Option<Read
     Some(readings.remove(only))
 }
 
-fn list_files(
-    inputs: &Inputs,
-    config: &Config,
-    notices: &mut Vec<String>,
-) -> Result<Vec<(PathBuf, Search)>, Error> {
-    let (mut files, mut found) = (Vec::new(), inputs.found.clone());
+/// Returns the folders that have a server too, and takes their spare files out of `code`.
+fn read_source<'a>(
+    code: &mut Vec<PathBuf>,
+    folders: &'a [Folder],
+    overlay: &Overlay,
+) -> (Vec<Reading>, Vec<&'a Folder>) {
+    let without_spares = |folders: &[&Folder]| -> Vec<PathBuf> {
+        let spare: FxHashSet<&PathBuf> = folders.iter().flat_map(|folder| folder.spare_files()).collect();
+        code.iter().filter(|path| !spare.contains(path)).cloned().collect()
+    };
+    let read = |paths: &[PathBuf]| {
+        let readable: Vec<_> = paths.iter().filter(|path| toolvet_source::is_source(path)).cloned().collect();
+        if readable.is_empty() { Vec::new() } else { toolvet_source::read(&readable, overlay) }
+    };
+    let mut servers: Vec<&Folder> = folders.iter().collect();
+    let own = without_spares(&servers);
+    let readings = read(&own);
+    // In a folder with no server, the examples are all that there is to lint.
+    servers.retain(|folder| folder.has_server(&readings));
+    *code = without_spares(&servers);
+    (if *code == own { readings } else { read(code) }, servers)
+}
+
+fn other_configurations(folders: &[Folder], config: &Config) -> Option<String> {
+    let files = folders.iter().flat_map(Folder::own_files);
+    let others = files.filter(|file| {
+        file.ends_with(FILE_NAME) && file.parent() != Some(&config.root) && Some(*file) != config.path.as_ref()
+    });
+    let shown: Vec<String> = others.map(|file| paths::shown(file)).collect();
+    (!shown.is_empty()).then(|| {
+        format!("passed over {}: a run has one configuration, so check such a folder on its own", list(shown, "and"))
+    })
+}
+
+type Listed = (Vec<(PathBuf, Search)>, Vec<Folder>);
+
+fn list_files(inputs: &Inputs, config: &Config, notices: &mut Vec<String>) -> Result<Listed, Error> {
+    let (mut files, mut roots) = (Vec::new(), Vec::new());
     for path in &inputs.named {
         let is_buffer = inputs.overlay.buffers.contains_key(path);
         if !is_buffer && path.metadata().map_err(|cause| Error::file("read", path, cause))?.is_dir() {
-            found.extend(discover::files_under(path, config, notices));
+            roots.push(path);
         } else {
             files.push((path.clone(), Search::Generous));
         }
     }
-    files.extend(found.into_iter().map(|path| (path, Search::Certain)));
+    files.extend(inputs.found.iter().map(|path| (path.clone(), Search::Certain)));
     let mut seen = FxHashSet::default();
     files.retain(|(path, _)| seen.insert(path.clone()));
-    Ok(files)
+    // A file belongs to the innermost folder that was named.
+    let all_roots = roots.clone();
+    roots.sort_by_cached_key(|root| all_roots.iter().filter(|other| other.starts_with(root)).count());
+    let mut folders = Vec::new();
+    for root in roots {
+        let mut found = discover::files_under(root, config, notices);
+        found.retain(|path| seen.insert(path.clone()));
+        files.extend(found.iter().map(|path| (path.clone(), Search::Certain)));
+        folders.push(Folder::new(root, found, config, &inputs.overlay));
+    }
+    Ok((files, folders))
 }
 
 enum Content {

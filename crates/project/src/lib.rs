@@ -13,6 +13,7 @@
 //! ```
 
 mod checklist;
+mod clutter;
 #[doc(hidden)]
 pub mod config;
 mod discover;

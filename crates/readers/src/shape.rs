@@ -149,7 +149,8 @@ fn catalog(mut result: Json, place: &Place<'_>) -> Catalog {
                 catalog.complete = false;
             }
             catalog.complete &= !toolvet_core::export::restore_unknowns(&mut definition);
-            catalog.subjects.push(Subject::new(kind, definition));
+            let conditional = toolvet_core::export::take_alternative(&mut definition);
+            catalog.subjects.push(Subject { conditional, ..Subject::new(kind, definition) });
         }
     }
     catalog.subjects.retain(|subject| !is_bundle || subject.kind == SubjectKind::Tool);

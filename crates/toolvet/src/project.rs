@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use toolvet_core::text::list;
-use toolvet_core::{Level, Outcome, Reading, Revision};
+use toolvet_core::{Level, Origin, Outcome, Reading, Revision};
 use toolvet_project::config::FailOn;
 use toolvet_project::{Config, Inputs, paths};
 
@@ -95,10 +95,15 @@ impl InputArgs {
         readings: &[std::sync::Arc<Reading>],
         notices: &[String],
     ) -> Result<()> {
-        if readings.iter().any(|reading| !reading.catalog.subjects.is_empty()) {
+        let catalogs = || readings.iter().map(|reading| &reading.catalog);
+        let has_subjects = catalogs().any(|catalog| !catalog.subjects.is_empty());
+        // A prompt or two does not make up for tools that the source may hide.
+        let hides_tools = catalogs().all(|catalog| catalog.tools().next().is_none())
+            && catalogs().any(|catalog| catalog.origin == Origin::Source && !catalog.complete);
+        if has_subjects && !hides_tools {
             return Ok(());
         }
-        if readings.iter().any(|reading| reading.catalog.origin == toolvet_core::Origin::Live) {
+        if readings.iter().any(|reading| reading.catalog.origin == Origin::Live) {
             return Err(Failure::new("the server lists no tools, prompts or resources").help(
                 "check that it registers them before it connects, and that it has the settings it needs",
             ));
@@ -107,7 +112,8 @@ impl InputArgs {
         let advice = "if the tools are made at run time or in another language, lint the running server: \
                       `toolvet check -- COMMAND`";
         let places = if places.is_empty() { "this folder" } else { &places };
-        Err(Failure::new(format!("found no tools, prompts or resources in {places}"))
+        let sought = if has_subjects { "tools" } else { "tools, prompts or resources" };
+        Err(Failure::new(format!("found no {sought} in {places}"))
             .help(notices.iter().map(String::as_str).chain([advice]).collect::<Vec<_>>().join("\n")))
     }
 

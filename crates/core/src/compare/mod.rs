@@ -1,6 +1,7 @@
 //! The changes between two versions of a server, and which of them break its callers.
 
 mod constraints;
+mod pairing;
 mod schema;
 mod subject;
 #[cfg(test)]
@@ -54,20 +55,15 @@ impl Impact {
 
 /// In the order of the old subjects, then the added ones; within a subject, worst first.
 pub fn changes(old: &[&Catalog], new: &[&Catalog]) -> Vec<Change> {
-    let (before, after) = (Listing::of(old), Listing::of(new));
-    let added: Vec<&Subject> = after
-        .subjects
-        .iter()
-        .filter(|(key, _)| !before.by_key.contains_key(key))
-        .map(|entry| entry.1)
-        .collect();
+    let pairing::Pairing { kept, added, is_complete } = pairing::pair(old, new);
     let successors: FxHashMap<_, _> =
         added.iter().filter_map(|subject| Some((likeness(subject)?, subject.name()))).collect();
     let mut changes = Vec::new();
-    for (key, subject) in &before.subjects {
+    for (subject, newer) in kept {
         let mut log = Log { subject, changes: Vec::new() };
         let kind = subject.kind.as_str();
-        match (after.by_key.get(key), after.is_complete) {
+        match (newer, is_complete) {
+            (Some(newer), _) if reads_alike(&subject.definition, &newer.definition) => {}
             (Some(newer), _) => subject::compare(subject, newer, &mut log),
             (None, false) => log.add(
                 Pointer::ROOT,
@@ -97,30 +93,9 @@ pub fn changes(old: &[&Catalog], new: &[&Catalog]) -> Vec<Change> {
     changes
 }
 
-/// What a request calls a subject, and how many namesakes come before it.
-type Key<'a> = (SubjectKind, &'a str, usize);
-
-struct Listing<'a> {
-    subjects: Vec<(Key<'a>, &'a Subject)>,
-    by_key: FxHashMap<Key<'a>, &'a Subject>,
-    is_complete: bool,
-}
-
-impl<'a> Listing<'a> {
-    fn of(catalogs: &[&'a Catalog]) -> Self {
-        let mut is_complete = catalogs.iter().all(|catalog| catalog.complete);
-        let (mut subjects, mut seen) = (Vec::new(), FxHashMap::default());
-        for subject in catalogs.iter().flat_map(|catalog| &catalog.subjects) {
-            let address = subject.definition.get(subject.kind.address_key());
-            is_complete &= address.is_none_or(Json::is_certain);
-            if let Some(address) = address.filter(|address| address.is_certain()).and_then(Json::as_str) {
-                let earlier =
-                    *seen.entry((subject.kind, address)).and_modify(|count| *count += 1).or_insert(0);
-                subjects.push(((subject.kind, address, earlier), subject));
-            }
-        }
-        Self { by_key: subjects.iter().copied().collect(), subjects, is_complete }
-    }
+/// Whether the same is known of both, and unknown in the same places.
+fn reads_alike(old: &Json, new: &Json) -> bool {
+    crate::export::definition(old).to_value() == crate::export::definition(new).to_value()
 }
 
 /// What stays the same when a subject is only renamed.

@@ -9,6 +9,14 @@ use toolvet_core::transcript::{Coverage, Status};
 use toolvet_core::{Finding, Json, Outcome, Subject, SubjectKind};
 
 const AXES: [&str; 5] = ["kind", "constraints", "misuse", "effect", "example"];
+/// The fields of a tool that each sort of item rests on.
+const INPUT: &[&str] = &["name", "description", "inputSchema"];
+const EFFECT: &[&str] = &["name", "description", "annotations"];
+const OUTPUT: &[&str] = &["outputSchema"];
+
+fn is_known(tool: &Json, fields: &[&str]) -> bool {
+    tool.is_certain() && fields.iter().filter_map(|field| tool.get(field)).all(Json::is_wholly_certain)
+}
 
 #[derive(Default)]
 pub struct Measure {
@@ -43,21 +51,25 @@ impl Run<'_> {
         self.outcome.readings.iter().flat_map(|reading| reading.catalog.tools().map(|(_, tool)| tool))
     }
 
-    /// The tools that were read in full, and one rule's findings on them. An ignore changes an
-    /// item's status but not its figures, so this does not go by the outcome's diagnostics.
-    fn unsuppressed(&self, id: &str) -> (usize, Vec<Finding>) {
+    /// The tools of which `fields` were read in full, and one rule's findings on them. An ignore changes
+    /// an item's status but not its figures, so this does not go by the outcome's diagnostics.
+    fn unsuppressed(&self, id: &str, fields: &[&str]) -> (usize, Vec<Finding>) {
         let rule = self.settings.rule(id).cloned().or_else(|| toolvet_lints::rule(id).map(RuleSettings::new));
         let settings = Settings { rules: rule.into_iter().collect(), targets: None };
         let mut findings = Vec::new();
         for catalog in self.outcome.readings.iter().map(|reading| &reading.catalog) {
-            let on_whole_tool = |finding: &Finding| catalog.definition(finding.subject).is_wholly_certain();
+            let on_whole_tool = |finding: &Finding| is_known(catalog.definition(finding.subject), fields);
             findings.extend(toolvet_lints::check(catalog, None, &settings).into_iter().filter(on_whole_tool));
         }
-        (self.all_tools().filter(|tool| tool.definition.is_wholly_certain()).count(), findings)
+        (self.all_tools().filter(|tool| is_known(&tool.definition, fields)).count(), findings)
     }
 
     pub fn listing(&self) -> Measure {
-        let gap = match self.outcome.summary().partial {
+        self.listing_of(INPUT)
+    }
+
+    fn listing_of(&self, fields: &[&str]) -> Measure {
+        let gap = match self.all_tools().filter(|tool| !is_known(&tool.definition, fields)).count() {
             0 if self.outcome.readings.iter().all(|reading| reading.catalog.complete) => {
                 return Measure::default();
             }
@@ -68,11 +80,15 @@ impl Run<'_> {
     }
 
     pub fn tools(&self) -> Measure {
-        if self.all_tools().next().is_none() { Measure::gap("no tools") } else { self.listing() }
+        self.tools_with(INPUT)
+    }
+
+    fn tools_with(&self, fields: &[&str]) -> Measure {
+        if self.all_tools().next().is_none() { Measure::gap("no tools") } else { self.listing_of(fields) }
     }
 
     pub fn axes(&self) -> Measure {
-        let (tools, misses) = self.unsuppressed("incomplete-description");
+        let (tools, misses) = self.unsuppressed("incomplete-description", INPUT);
         let share = |axis| {
             let missed = misses.iter().filter(|miss| miss.key.as_deref() == Some(axis)).count();
             format!("{axis} {}", tools.saturating_sub(missed))
@@ -92,8 +108,8 @@ impl Run<'_> {
         }
         // The rules stay quiet where they cannot tell what a tool does.
         let rules = ["missing-effect-hint", "ambiguous-effect", "unscoped-query"];
-        let reported: usize = rules.iter().map(|rule| self.unsuppressed(rule).1.len()).sum();
-        let measure = match self.tools() {
+        let reported: usize = rules.iter().map(|rule| self.unsuppressed(rule, EFFECT).1.len()).sum();
+        let measure = match self.tools_with(EFFECT) {
             whole if whole.gap.is_none() && undeclared > reported => {
                 Measure::gap(format!("{} could not be judged", undeclared - reported))
                     .remedy("set `readOnlyHint` on every tool")
@@ -104,11 +120,11 @@ impl Run<'_> {
     }
 
     pub fn contracts(&self) -> Measure {
-        let (tools, missing) = self.unsuppressed("missing-output-schema");
-        let (missing, vacuous) = (missing.len(), self.unsuppressed("vacuous-output-schema").1.len());
+        let (tools, missing) = self.unsuppressed("missing-output-schema", OUTPUT);
+        let (missing, vacuous) = (missing.len(), self.unsuppressed("vacuous-output-schema", OUTPUT).1.len());
         let enforceable = tools.saturating_sub(missing + vacuous);
         let percent = 100 * enforceable / tools.max(1);
-        self.tools().figures(format!(
+        self.tools_with(OUTPUT).figures(format!(
             "{enforceable} enforceable ({percent}%), {vacuous} vacuous, {missing} without a schema"
         ))
     }

@@ -17,6 +17,8 @@ pub(super) struct ConfigFile {
     pub fail_on: Option<FailOn>,
     /// Globs, relative to this file, of what to leave out when a folder is checked.
     pub exclude: Vec<String>,
+    /// Globs, relative to this file, of saved lists and examples to lint beside a server's source.
+    pub include: Vec<String>,
     /// The protocol revision to judge by, and to ask a server for.
     pub protocol: Option<String>,
     /// A file of accepted findings, relative to this file.

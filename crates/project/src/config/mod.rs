@@ -46,12 +46,24 @@ pub struct Config {
     pub server: Option<Server>,
     #[doc(hidden)]
     pub probe: Probe,
-    pub(crate) exclude: GlobSet,
+    exclude: GlobSet,
+    include: GlobSet,
+    /// Another version of a folder, whose `exclude` and `include` hold here too.
+    twin: Option<Arc<Twin>>,
     pub(crate) ignores: Vec<Ignore>,
     /// A plain check leaves manifests alone; a checklist, or naming the rules, has them read.
     pub(crate) reads_manifests: bool,
+    /// A checklist judges a package as its users install it, and they get no lock file.
+    pub(crate) reads_locks: bool,
     rules: Vec<RuleState>,
     targets: Option<Vec<String>>,
+}
+
+#[derive(Debug)]
+struct Twin {
+    own_folder: PathBuf,
+    folder: PathBuf,
+    config: Config,
 }
 
 impl Default for Config {
@@ -71,8 +83,11 @@ impl Config {
             server: None,
             probe: Probe::default(),
             exclude: GlobSet::empty(),
+            include: GlobSet::empty(),
+            twin: None,
             ignores: Vec::new(),
             reads_manifests: false,
+            reads_locks: true,
             rules: rules::defaults(),
             targets: None,
         }
@@ -122,6 +137,8 @@ impl Config {
         config.protocol = written.protocol.map(revision).transpose()?;
         let exclude = path_globs(written.exclude.iter().map(String::as_str));
         config.exclude = exclude.map_err(|error| error.at(document.value(&["exclude"])))?;
+        let include = path_globs(written.include.iter().map(String::as_str));
+        config.include = include.map_err(|error| error.at(document.value(&["include"])))?;
         for (position, target) in written.targets.iter().flatten().enumerate() {
             check_target(target)
                 .map_err(|error| error.at(document.value(&["targets", &position.to_string()])))?;
@@ -170,7 +187,7 @@ impl Config {
     /// Adds what only a checklist asks for, unless the file turns it off.
     #[doc(hidden)]
     pub fn widen_for_checklist(&mut self) {
-        self.reads_manifests = true;
+        (self.reads_manifests, self.reads_locks) = (true, false);
         for state in self.rules.iter_mut().filter(|state| !state.configured) {
             state.enabled |=
                 matches!(state.settings.rule.id, "incomplete-description" | "missing-output-schema");
@@ -210,7 +227,35 @@ impl Config {
     /// Whether `exclude` leaves this file out of a folder's check.
     #[doc(hidden)]
     pub fn excludes(&self, path: &Path) -> bool {
-        path.strip_prefix(&self.root).is_ok_and(|relative| self.exclude.is_match(relative))
+        self.matches(path, |config| &config.exclude)
+    }
+
+    pub(crate) fn includes(&self, path: &Path) -> bool {
+        self.matches(path, |config| &config.include)
+    }
+
+    /// The same, but passing nothing over.
+    pub(crate) fn including_all(&self) -> Self {
+        Self { include: path_globs(["*"]).unwrap_or_default(), ..self.clone() }
+    }
+
+    fn matches(&self, path: &Path, globs: fn(&Self) -> &GlobSet) -> bool {
+        path.strip_prefix(&self.root).is_ok_and(|relative| globs(self).is_match(relative))
+            || self.twin.as_ref().is_some_and(|twin| {
+                let relative = path.strip_prefix(&twin.own_folder);
+                relative.is_ok_and(|relative| twin.config.matches(&twin.folder.join(relative), globs))
+            })
+    }
+
+    /// Chooses the files of `own_folder` as `config` chooses those of `folder`, its other version.
+    #[doc(hidden)]
+    pub fn choose_files_like(&mut self, own_folder: &Path, config: &Self, folder: &Path) {
+        // A checkout of the old version inside the new one is excluded from it as a whole.
+        if self.excludes(own_folder) {
+            self.exclude = GlobSet::empty();
+        }
+        let twin = Twin { own_folder: own_folder.into(), folder: folder.into(), config: config.clone() };
+        self.twin = Some(Arc::new(twin));
     }
 }
 

@@ -1,6 +1,7 @@
 //! Finds and reads the manifests of the servers that were read.
 
 mod entry_point;
+pub mod sdk;
 mod tree;
 
 use std::path::{Path, PathBuf};

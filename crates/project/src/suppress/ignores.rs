@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolvet_core::text::code;
-use toolvet_core::{Diagnostic, IgnoreComment, Outcome, Reading};
+use toolvet_core::{Diagnostic, IgnoreComment, Origin, Outcome, Reading};
 
 use super::Run;
 use crate::Inputs;
@@ -121,10 +121,14 @@ fn unused_entry<'a>(
 
 /// The rest of the project, where an entry that matched nothing in this run may still be needed.
 fn unread_readings(outcome: &Outcome, run: &Run<'_>) -> Vec<Arc<Reading>> {
-    if run.inputs.covers(&run.config.root) {
+    let is_covered = run.inputs.covers(&run.config.root);
+    if is_covered && outcome.notices.is_empty() {
         return Vec::new();
     }
-    let project = crate::read(&Inputs::default().path(&run.config.root), run.config).unwrap_or_default();
+    // A list that was passed over may still be named, or opened in an editor.
+    let config = run.config.including_all();
+    let mut project = crate::read(&Inputs::default().path(&run.config.root), &config).unwrap_or_default();
+    project.readings.retain(|reading| !is_covered || reading.catalog.origin == Origin::Saved);
     let was_read = |other: &Reading| {
         outcome.readings.iter().any(|read| {
             read.catalog.name == other.catalog.name

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use toolvet_core::compare::{self, Impact};
 use toolvet_core::masking::masked_catalog;
-use toolvet_core::text::printable;
+use toolvet_core::text::{count, printable};
 use toolvet_core::{Reading, Revision};
-use toolvet_project::Read;
+use toolvet_project::{Config, Read, paths};
 use toolvet_report::{Format, Style, changes};
 
 use super::export::require_parsed;
@@ -57,7 +57,9 @@ pub fn run(args: &Args) -> Result<Verdict> {
     if args.old == Path::new("-") && args.new.as_ref() == Some(&args.old) {
         return Err(Failure::new("only one of the two versions can come from standard input"));
     }
-    let mut versions = [args.read(Some(&args.old))?, args.read(args.new.as_ref())?];
+    let new_config = args.input(args.new.as_ref()).config()?;
+    let mut versions =
+        [args.read(Some(&args.old), &args.old_config(&new_config)?)?, args.read(args.new.as_ref(), &new_config)?];
     if versions.iter().flatten().all(|reading| reading.catalog.subjects.is_empty()) {
         return Err(Failure::new("neither version has any tools, prompts or resources"));
     }
@@ -71,6 +73,11 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let [old, new] =
         masked.each_ref().map(|catalogs| catalogs.iter().map(|catalog| &**catalog).collect::<Vec<_>>());
     let changes = compare::changes(&old, &new);
+    let subjects = new.iter().flat_map(|catalog| &catalog.subjects);
+    let partial = subjects.filter(|subject| !subject.definition.is_wholly_certain()).count();
+    if partial > 0 {
+        say(&format!("note: could read {} only in part; what is unknown was not compared", count(partial, "definition")));
+    }
     let style = if args.output.is_some() { Style::Plain } else { style_of(&io::stdout()) };
     write_as(syntax_of(args.format), args.output.as_deref(), |out| {
         changes::write(args.format, &changes, style, out)
@@ -83,17 +90,26 @@ pub fn run(args: &Args) -> Result<Verdict> {
 }
 
 impl Args {
+    fn input(&self, path: Option<&PathBuf>) -> InputArgs {
+        InputArgs { paths: path.into_iter().cloned().collect(), config: self.config.clone(), protocol: self.protocol }
+    }
+
+    /// What the new version leaves out is left out of the old one too, or it would seem removed.
+    fn old_config(&self, new_config: &Config) -> Result<Config> {
+        let (mut config, old) = (self.input(Some(&self.old)).config()?, paths::absolute(&self.old));
+        let new_folder = self.new.as_deref().map(paths::absolute).filter(|path| path.is_dir());
+        let root = (!old.starts_with(&new_config.root)).then(|| new_config.root.clone());
+        if let Some(folder) = new_folder.or(root) {
+            config.choose_files_like(&old, new_config, &folder);
+        }
+        Ok(config)
+    }
+
     /// With no path, the server.
-    fn read(&self, path: Option<&PathBuf>) -> Result<Vec<Arc<Reading>>> {
-        let input = InputArgs {
-            paths: path.into_iter().cloned().collect(),
-            config: self.config.clone(),
-            protocol: self.protocol,
-        };
-        let config = input.config()?;
-        let inputs =
-            if path.is_some() { input.inputs(false)? } else { self.server.beside(&input, &config)? };
-        let Read { readings, notices, .. } = toolvet_project::read(&inputs, &config)?;
+    fn read(&self, path: Option<&PathBuf>, config: &Config) -> Result<Vec<Arc<Reading>>> {
+        let input = self.input(path);
+        let inputs = if path.is_some() { input.inputs(false)? } else { self.server.beside(&input, config)? };
+        let Read { readings, notices, .. } = toolvet_project::read(&inputs, config)?;
         readings.iter().try_for_each(|reading| require_parsed(reading))?;
         // An empty list is a version like any other, but a folder with no list in it is a mistake.
         if readings.is_empty() {

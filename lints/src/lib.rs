@@ -54,6 +54,7 @@ pub fn rule(id: &str) -> Option<&'static Rule> {
 /// Runs the rules, and leaves one finding for each cause.
 pub fn check(catalog: &Catalog, transcript: Option<&Transcript>, settings: &Settings) -> Vec<Finding> {
     let mut findings = engine::run(catalog, transcript, settings);
+    source::grade(&mut findings, catalog, settings);
     run::excuse_placeholders(&mut findings, catalog);
     client::reconcile(&mut findings, catalog, settings);
     if let Some(transcript) = transcript {

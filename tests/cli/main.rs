@@ -4,6 +4,7 @@
 mod support;
 
 mod baseline;
+mod clutter;
 mod config;
 mod fixes;
 mod gate;

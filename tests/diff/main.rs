@@ -104,3 +104,43 @@ fn what_cannot_be_compared_is_refused() {
     scratch.toolvet("diff - -").refuses(&["standard input"]);
     scratch.toolvet("diff old.json new.json -- true").exits(2);
 }
+
+#[test]
+fn namesakes_are_paired_by_their_server() {
+    let (pots, clays) = (list("Finds.", json!({"glaze": {}})), list("Finds.", json!({"colour": {}})));
+    let scratch = Scratch::new()
+        .with("old/pots.json", &pots)
+        .with("new/pots.json", &pots)
+        .with("new/clays.json", clays);
+    assert!(scratch.toolvet("diff old new").exits(0).stdout.contains("1 compatible"));
+}
+
+#[test]
+fn what_the_new_version_excludes_is_left_out_of_the_old() {
+    let tools = list("Finds.", json!({}));
+    let mut scratch = Scratch::new().with("new/toolvet.toml", "exclude = ['drafts/*']");
+    for path in ["old/a.json", "old/drafts/b.json", "new/a.json", "new/drafts/b.json"] {
+        scratch = scratch.with(path, &tools);
+    }
+    assert_eq!(scratch.toolvet("diff old new").exits(0).stdout, "No changes.\n");
+}
+
+#[test]
+fn branches_that_register_one_name_are_one_tool() {
+    let source = "\
+from mcp.server.fastmcp import FastMCP
+mcp = FastMCP('h')
+def ask() -> make_type(): pass
+if input():
+    mcp.add_tool(ask, description='Reads.')
+else:
+    mcp.add_tool(ask, description='Sets.')
+";
+    let scratch = Scratch::new().with("src/server.py", source);
+    assert_eq!(scratch.toolvet("diff src src").exits(0).stdout, "No changes.\n");
+    let mut exported = scratch.toolvet("export src").json();
+    let checked = scratch.pipe("check - --format json", exported.to_string().as_bytes());
+    assert!(checked.findings_of("duplicate-name").is_empty());
+    exported["tools"].as_array_mut().unwrap().remove(0);
+    assert_eq!(scratch.pipe("diff src -", exported.to_string().as_bytes()).exits(0).stdout, "No changes.\n");
+}

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Anchor, Catalog, Fix, Json, Part, Pointer, SourceFile, Span, Transcript};
+use crate::{Anchor, Catalog, Fix, Json, Origin, Part, Pointer, SourceFile, Span, Transcript};
 
 /// A catalog, and the way back from it to the text that it was read from.
 pub struct Reading {
@@ -110,7 +110,18 @@ impl Reading {
     /// The span for a pointer, or for its nearest ancestor that has one.
     pub fn locate(&self, subject: Option<usize>, pointer: &Pointer, part: &Part) -> Option<Span> {
         let root = self.catalog.definition(subject);
-        self.locate_under(root, &mut pointer.steps(), part).or_else(|| {
+        let span = self.locate_under(root, &mut pointer.steps(), part);
+        // Words that a parameter's text takes from elsewhere, such as an enum, are shown on the parameter.
+        if matches!(part, Part::Range(_))
+            && self.catalog.origin == Origin::Source
+            && pointer.is_within("/inputSchema")
+            && let Some((words, whole)) =
+                span.as_ref().zip(self.locate_under(root, &mut pointer.steps(), &Part::Value))
+            && (words.file.path() != whole.file.path() || !whole.range.contains(&words.range.start))
+        {
+            return Some(whole);
+        }
+        span.or_else(|| {
             let name = root.get("name").map_or(Anchor::NONE, |name| name.anchor);
             self.locator.span(name, None).or_else(|| self.locator.span(root.anchor, None))
         })

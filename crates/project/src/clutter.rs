@@ -13,10 +13,20 @@ use crate::manifest::sdk;
 use crate::{Config, paths};
 
 const TESTS: &[&str] = &["test", "tests", "testdata", "fixtures", "e2e", "evals"];
-const COPIES: &[&str] = &["example", "examples", "vendor", "_vendor", "vendored", "third_party", "third-party"];
+const COPIES: &[&str] =
+    &["example", "examples", "vendor", "_vendor", "vendored", "third_party", "third-party"];
 /// Only at the top of a package: `src/tools/docs` holds tools.
 const EXTRAS: &[&str] = &[
-    "doc", "docs", "site", "website", "sample", "samples", "demo", "demos", "benchmark", "benchmarks",
+    "doc",
+    "docs",
+    "site",
+    "website",
+    "sample",
+    "samples",
+    "demo",
+    "demos",
+    "benchmark",
+    "benchmarks",
     "evaluation",
 ];
 const SHIPPED: &[&str] = &["manifest.json", "server.json", "server-card.json", "smithery.yaml"];
@@ -48,8 +58,10 @@ impl Folder {
         if !packages.contains(root) && root.ancestors().skip(1).any(sdk::is_package) {
             packages.insert(root);
         }
-        let asides: Vec<_> =
-            files.iter().map(|file| aside(file, root, &packages).filter(|_| !config.includes(file))).collect();
+        let asides: Vec<_> = files
+            .iter()
+            .map(|file| aside(file, root, &packages).filter(|_| !config.includes(file)))
+            .collect();
         let own = files.iter().zip(&asides).filter(|(_, aside)| aside.is_none()).map(|(file, _)| file);
         let sdk_manifests = own.filter(|file| sdk::is_named_by(file, overlay)).cloned().collect();
         Self { root: root.into(), files, asides, sdk_manifests }
@@ -74,19 +86,27 @@ impl Folder {
         let has_source = self.own_files().any(|file| toolvet_source::is_source(file));
         let is_here = |package: &Path| package.starts_with(&self.root) || self.root.starts_with(package);
         let mut served = from_source.iter().filter(|reading| !reading.catalog.subjects.is_empty());
-        !self.sdk_manifests.is_empty() || has_source && served.any(|it| it.path.as_deref().is_some_and(is_here))
+        !self.sdk_manifests.is_empty()
+            || has_source && served.any(|it| it.path.as_deref().is_some_and(is_here))
     }
 
     /// Takes out the saved lists that are not the server's. Returns the line that names them, and the
     /// folders of the definitions in spare source.
-    pub fn pass_over(&self, readings: &mut Vec<Reading>, config: &Config, overlay: &Overlay) -> Option<String> {
+    pub fn pass_over(
+        &self,
+        readings: &mut Vec<Reading>,
+        config: &Config,
+        overlay: &Overlay,
+    ) -> Option<String> {
         let entries: FxHashMap<&Path, _> =
             self.entries().map(|(file, aside)| (file.as_path(), aside)).collect();
         let mut passed = BTreeSet::new();
         let (served, mut code) = (source_tools(readings), None);
         readings.retain(|reading| {
             let place = reading.path.as_deref().filter(|_| reading.catalog.origin == Origin::Saved);
-            let Some((&path, aside)) = place.and_then(|path| entries.get_key_value(path)) else { return true };
+            let Some((&path, aside)) = place.and_then(|path| entries.get_key_value(path)) else {
+                return true;
+            };
             let is_copy = || reading.catalog.tools().all(|(_, tool)| served.contains(tool.name()));
             let is_kept = config.includes(path)
                 || aside.is_none()
@@ -102,7 +122,8 @@ impl Folder {
         });
         let spare: Vec<PathBuf> = spare.map(|(file, _)| file.clone()).collect();
         if spare.iter().any(|file| overlay.mentions_mcp(file)) {
-            let (unread, imported) = (defining_files(&toolvet_source::read(&spare, overlay)), defining_files(readings));
+            let (unread, imported) =
+                (defining_files(&toolvet_source::read(&spare, overlay)), defining_files(readings));
             let asides = unread.difference(&imported).filter_map(|file| *entries.get(file.as_path())?);
             passed.extend(asides.map(|aside| aside.folder.as_path()));
         }
@@ -140,8 +161,9 @@ impl Folder {
         let unread = self.sdk_manifests.iter().filter(|manifest| !(is_any_read && has_reader(manifest)));
         let shown: Vec<String> = unread.map(|manifest| paths::shown(manifest)).collect();
         let verb = if shown.len() == 1 { "names" } else { "name" };
-        (!shown.is_empty())
-            .then(|| format!("{} {verb} an MCP SDK, but no tool was read from that source", list(shown, "and")))
+        (!shown.is_empty()).then(|| {
+            format!("{} {verb} an MCP SDK, but no tool was read from that source", list(shown, "and"))
+        })
     }
 }
 

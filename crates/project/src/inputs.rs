@@ -210,11 +210,16 @@ fn read_source<'a>(
 fn other_configurations(folders: &[Folder], config: &Config) -> Option<String> {
     let files = folders.iter().flat_map(Folder::own_files);
     let others = files.filter(|file| {
-        file.ends_with(FILE_NAME) && file.parent() != Some(&config.root) && Some(*file) != config.path.as_ref()
+        file.ends_with(FILE_NAME)
+            && file.parent() != Some(&config.root)
+            && Some(*file) != config.path.as_ref()
     });
     let shown: Vec<String> = others.map(|file| paths::shown(file)).collect();
     (!shown.is_empty()).then(|| {
-        format!("passed over {}: a run has one configuration, so check such a folder on its own", list(shown, "and"))
+        format!(
+            "passed over {}: a run has one configuration, so check such a folder on its own",
+            list(shown, "and")
+        )
     })
 }
 

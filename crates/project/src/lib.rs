@@ -22,6 +22,7 @@ mod error;
 mod files;
 mod fix;
 mod ignore_files;
+mod fold;
 mod inputs;
 mod join;
 mod lint;

@@ -9,7 +9,7 @@ use toolvet_core::{Check, Diagnostic, Finding, Origin, Outcome, Reading};
 
 use crate::inputs::Read;
 use crate::suppress::{self, Baseline};
-use crate::{Config, Error, Inputs, join, manifest, paths};
+use crate::{Config, Error, Inputs, fold, join, manifest, paths};
 
 /// Fewer findings than this are located faster than threads start.
 const PARALLEL_FROM: usize = 1024;
@@ -19,7 +19,9 @@ const PARALLEL_FROM: usize = 1024;
 /// Inputs with no definitions give an empty outcome, which a caller must not present as clean.
 pub fn lint(inputs: &Inputs, config: &Config) -> Result<Outcome, Error> {
     let baseline = config.baseline.as_deref().map(Baseline::load).transpose()?;
-    lint_against(inputs, config, baseline.as_ref())
+    let mut outcome = lint_against(inputs, config, baseline.as_ref())?;
+    fold::repeated_parameters(&mut outcome.diagnostics);
+    Ok(outcome)
 }
 
 pub fn lint_against(inputs: &Inputs, config: &Config, baseline: Option<&Baseline>) -> Result<Outcome, Error> {

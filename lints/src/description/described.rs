@@ -68,6 +68,11 @@ pub fn fix_target(node: Node<'_>) -> Option<Node<'_>> {
     typed.next().filter(|branch| typed.next().is_none() && branch.types().single().is_some())
 }
 
+fn holds_numbers(node: Node<'_>) -> bool {
+    value_schemas(node)
+        .any(|schema| schema.types().contains(Type::Integer) || schema.types().contains(Type::Number))
+}
+
 /// A whole number stays an integer.
 pub fn number(value: f64) -> Json {
     if value.fract() == 0.0 && value.abs() < 1e15 { Json::from(value as i64) } else { Json::from(value) }
@@ -87,6 +92,10 @@ impl Limit {
         let ends = match claim.kind {
             ClaimKind::Bounds { min, max } => match node.all_types().single() {
                 Some(Type::Integer | Type::Number) => Some([(Minimum, min), (Maximum, max)]),
+                // "Names (max 10)" counts the names; in "Scores (max 10)" it may bound each.
+                Some(Type::Array) if min.is_none() && !holds_numbers(node) => {
+                    Some([(MinItems, None), (MaxItems, max)])
+                }
                 _ => None,
             },
             ClaimKind::Length { min, max } => match node.all_types().single() {

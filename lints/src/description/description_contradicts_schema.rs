@@ -3,6 +3,7 @@ use toolvet_core::json::Kind;
 use toolvet_core::schema::{Keyword, Node, Type};
 use toolvet_core::text::{code, could_be_secret, list};
 use toolvet_core::{Check, Definition, Json, Level, Pointer, Rule};
+use toolvet_language::DefinitionText;
 use toolvet_language::prose::{Claim, ClaimKind, Format, mentions, words};
 
 use super::described::{Described, Limit, inputs, is_opaque, value_schemas};
@@ -26,6 +27,7 @@ struct Conflict {
 }
 
 fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
+    alternatives(tool, report);
     for input in inputs(tool) {
         let mut reported = Vec::new();
         for claim in input.claims {
@@ -45,6 +47,42 @@ fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
                 .related(subject, keyword, "the schema says otherwise");
         }
     }
+}
+
+/// "Give one of a and b", where the schema requires both.
+fn alternatives(tool: &Definition<'_>, report: &mut Report<'_>) -> Option<()> {
+    let root = tool.input.as_ref()?.root();
+    let on_tool = tool.references().iter().map(|claim| (claim, root, None));
+    let on_inputs = inputs(tool)
+        .filter_map(|input| Some((input, input.node.parent()?)))
+        .flat_map(|(input, object)| input.claims.iter().map(move |claim| (claim, object, Some(input))));
+    let (claim, names, object, input) = on_inputs.chain(on_tool).find_map(|(claim, object, input)| {
+        let ClaimKind::AnyRequired(names) = &claim.kind else { return None };
+        let all_needed = names.iter().all(|name| object.property(name).is_some_and(must_be_sent));
+        all_needed.then_some((claim, names, object, input))
+    })?;
+    let shown = list(names.iter().map(|name| code(name)), "and");
+    let (subject, pointer) = (report.subject(), input.map_or("/description".into(), |input| input.pointer()));
+    report
+        .at(pointer, format!("the description asks for one of {shown}, but the schema requires each of them"))
+        .on_range(claim.range.clone())
+        .key("alternatives")
+        .help("make them optional, so that a model can leave one out")
+        .related(subject, object.pointer_to(Keyword::Required), "the schema says otherwise");
+    Some(())
+}
+
+/// Strict APIs need a closed object with every property listed, and spell "optional" as "nullable". Zod
+/// lists one that has a default.
+fn must_be_sent(node: Node<'_>) -> bool {
+    let is_nullable = node.all_types().contains(Type::Null) || node.json().get("nullable").is_some();
+    let is_strict = |object: Node<'_>| {
+        object.get(Keyword::AdditionalProperties).and_then(Json::as_bool) == Some(false)
+            && object.properties().all(|(_, property)| property.is_required())
+    };
+    node.is_required()
+        && !node.has(Keyword::Default)
+        && !(is_nullable && node.parent().is_some_and(is_strict))
 }
 
 fn conflict(claim: &Claim, input: Described<'_>) -> Option<Conflict> {
@@ -167,15 +205,7 @@ fn epoch(input: Described<'_>) -> Option<Conflict> {
 }
 
 fn optional(input: Described<'_>) -> Option<Conflict> {
-    let node = input.node;
-    // Strict APIs need every property listed, and spell "optional" as "nullable". Zod lists one
-    // that has a default.
-    let may_be_left = || {
-        node.all_types().contains(Type::Null)
-            || node.has(Keyword::Default)
-            || node.json().get("nullable").is_some()
-    };
-    let object = node.parent().filter(|_| node.is_required() && !may_be_left())?;
+    let object = input.node.parent().filter(|_| must_be_sent(input.node))?;
     Some(Conflict {
         level: Level::Warning,
         sort: "optional",
@@ -221,6 +251,22 @@ mod tests {
     }
 
     #[test]
+    fn only_a_strict_schema_spells_optional_as_nullable() {
+        let oars = json!({ "type": ["string", "null"], "description": "The oars (optional)" });
+        assert_eq!(sorts(oars.clone()), "optional");
+        let schema =
+            json!({ "properties": { "oars": oars }, "required": ["oars"], "additionalProperties": false });
+        assert!(findings(&RULE, json!({ "name": "row", "inputSchema": schema })).is_empty());
+    }
+
+    #[test]
+    fn alternatives_cannot_both_be_required() {
+        let way = json!({ "type": "string", "description": "Give exactly one of oars and sail." });
+        let schema = json!({ "properties": { "oars": way, "sail": way }, "required": ["oars", "sail"] });
+        assert_eq!(findings(&RULE, json!({ "name": "row", "inputSchema": schema })).len(), 1);
+    }
+
+    #[test]
     fn a_timestamp_is_no_date() {
         let since =
             json!({ "type": "string", "format": "date-time", "description": "Unix timestamp in seconds" });
@@ -237,9 +283,6 @@ mod tests {
     fn other_spellings_agree() {
         assert_eq!(sorts(json!({ "type": "number", "default": 2.0, "description": "Default: 2" })), "");
         assert_eq!(sorts(json!({ "type": "string", "default": "", "description": "Defaults to 'ash'" })), "");
-        assert_eq!(
-            sorts(json!({ "type": ["string", "null"], "description": "Optional. Array of oars, as JSON" })),
-            ""
-        );
+        assert_eq!(sorts(json!({ "type": ["string", "null"], "description": "Array of oars, as JSON" })), "");
     }
 }

@@ -1,12 +1,13 @@
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::json::Kind;
 use toolvet_core::schema::{Keyword, Node};
 use toolvet_core::text::{about, code};
 use toolvet_core::{Check, Definition, Fix, Json, Level, Pointer, Rule, Safety, SubjectKind};
 use toolvet_language::DefinitionText;
-use toolvet_language::prose::{Words, name_words, words};
+use toolvet_language::prose::{name_words, words};
 
 use super::described::{is_blank, is_opaque, is_parameter};
+use super::must_guess;
+use crate::schema::internal_parameter::remedy;
 
 pub static RULE: Rule = Rule::new(
     "description",
@@ -40,45 +41,12 @@ fn check(subject: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
                 .at(node.pointer(), message(" of its own; only the tool's description mentions it"))
                 .level(Level::Info)
                 .help(HELP);
-        } else if explains_itself(name, node)
-            || is_lookup_key(name, subject.name)
-            || is_preset(name, node)
-            || is_explained_within(node)
-        {
+        } else if remedy(name).is_some() || !must_guess(subject, name, node) {
             report.at(node.pointer(), message("")).level(Level::Info).help(HELP);
         } else if subject.json.get("description").is_none_or(Json::is_certain) {
             report.at(node.pointer(), message(", so a model has to guess what to pass")).help(HELP);
         }
     }
-}
-
-/// An address has one form that every model knows.
-fn explains_itself(name: &str, node: Node<'_>) -> bool {
-    matches!(name, "url" | "uri" | "email") || matches!(node.get_str(Keyword::Format), Some("uri" | "email"))
-}
-
-/// A switch or a page size that has a default: a model does right to leave it out.
-fn is_preset(name: &str, node: Node<'_>) -> bool {
-    static PAGING: Words = Words::new("limit count max num result item per page offset top k");
-    node.get(Keyword::Default).is_some_and(|default| match default.kind {
-        Kind::Bool(_) => true,
-        Kind::Number(_) => {
-            matches!(name, "page_size" | "pageSize") || name_words(name).all(|word| PAGING.has_noun(word))
-        }
-        _ => false,
-    })
-}
-
-/// An object that only groups properties, each of which has a description.
-fn is_explained_within(node: Node<'_>) -> bool {
-    let mut properties = node.branches().flat_map(Node::properties).peekable();
-    properties.peek().is_some() && properties.all(|(_, property)| !lacks_description(property))
-}
-
-/// `author_name`, in a tool called `list_papers_by_author_name`.
-fn is_lookup_key(name: &str, tool: &str) -> bool {
-    let says = |word: &str| name_words(tool).any(|own| own.eq_ignore_ascii_case(word));
-    says("by") && name_words(name).all(says)
 }
 
 fn check_prompt(prompt: &Definition<'_>, report: &mut Report<'_>) {
@@ -159,40 +127,41 @@ mod tests {
     #[test]
     fn a_nested_or_explained_property_is_advice() {
         let boat = json!({ "type": "object", "properties": { "keel": { "type": "number" } } });
-        assert_eq!(levels(tool_with("boat", boat)), [Level::Warning, Level::Info]);
+        assert_eq!(levels(tool_with("boat", boat)), [Level::Info, Level::Info]);
         let mut tool = tool_with("pier", json!({ "type": "string" }));
         tool["description"] = json!("Moors at `pier`.");
         assert_eq!(levels(tool), [Level::Info]);
     }
 
     #[test]
-    fn an_address_is_advice() {
-        assert_eq!(levels(tool_with("url", json!({ "type": "string" }))), [Level::Info]);
-        assert_eq!(levels(tool_with("to", json!({ "type": "string", "format": "email" }))), [Level::Info]);
+    fn it_warns_only_where_a_model_has_to_guess() {
+        let (text, number) = (json!({ "type": "string" }), json!({ "type": "integer" }));
+        let level = |name, schema: &Value| levels(tool_with(name, schema.clone()))[0];
+        for (name, schema) in [("url", &text), ("pierId", &text), ("item", &text), ("maxResults", &number)] {
+            assert_eq!(level(name, schema), Level::Info, "{name}");
+        }
+        for (name, schema) in [("id", &text), ("tbs", &text), ("start_date", &text), ("timeout", &number)] {
+            assert_eq!(level(name, schema), Level::Warning, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_schema_that_shows_the_form_is_advice() {
+        for schema in [
+            json!({ "type": "string", "format": "email" }),
+            json!({ "type": "array", "items": { "enum": ["oar", "sail"] } }),
+            json!({ "type": "boolean" }),
+            json!({ "type": "string", "default": "7d" }),
+        ] {
+            assert_eq!(levels(tool_with("drive", schema)), [Level::Info]);
+        }
     }
 
     #[test]
     fn a_key_that_the_tools_name_explains_is_advice() {
-        let mut tool = tool_with("pierName", json!({ "type": "string" }));
-        tool["name"] = json!("find_boats_by_pier_name");
+        let mut tool = tool_with("flag", json!({ "type": "string" }));
+        tool["name"] = json!("find_boats_by_flag");
         assert_eq!(levels(tool), [Level::Info]);
-    }
-
-    #[test]
-    fn a_switch_or_page_size_with_a_default_is_advice() {
-        let level = |name, schema| levels(tool_with(name, schema))[0];
-        assert_eq!(level("match_case", json!({ "type": "boolean", "default": true })), Level::Info);
-        assert_eq!(level("maxResults", json!({ "type": "integer", "default": 10 })), Level::Info);
-        assert_eq!(level("maxResults", json!({ "type": "integer" })), Level::Warning);
-        assert_eq!(level("max_size", json!({ "type": "integer", "default": 10 })), Level::Warning);
-    }
-
-    #[test]
-    fn an_object_of_described_properties_is_advice() {
-        let keel = json!({ "type": "number", "description": "Depth in metres." });
-        let boat = json!({ "type": "object", "properties": { "keel": keel } });
-        assert_eq!(levels(tool_with("boat", boat.clone())), [Level::Info]);
-        assert_eq!(levels(tool_with("boats", json!({ "type": "array", "items": boat }))), [Level::Warning]);
     }
 
     #[test]

@@ -102,6 +102,17 @@ mod tests {
     }
 
     #[test]
+    fn a_bare_maximum_counts_the_items_of_a_list() {
+        let crew =
+            |kind| json!({ "type": "array", "items": { "type": kind }, "description": "Crew (max 8)" });
+        assert_eq!(
+            fixed(&RULE, tool_with("crew", crew("string")))["inputSchema"]["properties"]["crew"]["maxItems"],
+            8
+        );
+        assert!(findings(&RULE, tool_with("crew", crew("number"))).is_empty());
+    }
+
+    #[test]
     fn a_claim_must_fit_the_type() {
         let each = json!({ "type": "array", "description": "Names, at most 20 characters" });
         assert!(findings(&RULE, tool_with("crew", each)).is_empty());

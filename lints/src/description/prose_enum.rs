@@ -2,7 +2,7 @@ use toolvet_core::engine::{Context, Report};
 use toolvet_core::schema::{Keyword, Keywords, Node, Type, Types};
 use toolvet_core::text::{code, list};
 use toolvet_core::{Check, Definition, Fix, Json, Level, Rule, Safety};
-use toolvet_language::prose::{ClaimKind, Words, name_words};
+use toolvet_language::prose::{Claim, ClaimKind, Words, mentions, name_words, sentence_at};
 
 use super::described::{Described, fix_target, inputs, is_opaque, number, value_schemas};
 
@@ -26,19 +26,42 @@ fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
         for claim in input.claims {
             let ClaimKind::ClosedSet { values, combinable } = &claim.kind else { continue };
             let Some(members) = undeclared_members(input.node, values) else { continue };
+            let is_list = input.node.all_types().contains(Type::Array);
+            if !is_list && (holds_json(input, claim) || is_delimited_by_tool(tool, input.node.name())) {
+                continue;
+            }
             let message = format!(
                 "{} lists its allowed values only in prose, so nothing stops a model from making one up",
                 code(input.node.name())
             );
             let finding = input.report(report, &claim.range, "values", message).label("not in the schema");
-            if *combinable && !input.node.all_types().contains(Type::Array) {
-                finding.help("take an array whose items have an enum, instead of a delimited string");
+            if *combinable && !is_list {
+                finding
+                    .level(Level::Info)
+                    .help("take an array whose items have an enum, instead of a delimited string");
             } else {
                 let shown = list(values.iter().map(|value| code(value)), "and");
                 finding.help(format!("declare {shown} as an enum")).fix(fix(input, members));
             }
         }
     }
+}
+
+/// What is listed for a string of JSON is inside that JSON.
+fn holds_json(input: Described<'_>, claim: &Claim) -> bool {
+    let own = input.node.description().and_then(|text| text.get(..claim.range.start));
+    let before = own.unwrap_or_else(|| sentence_at(input.text, claim.range.start));
+    mentions(before, "json string|json text|json object|json array|json list|json-encoded|json encoded")
+}
+
+/// Whether a sentence of the tool's description has this parameter take several values in one string.
+fn is_delimited_by_tool(tool: &Definition<'_>, name: &str) -> bool {
+    let text = tool.description.unwrap_or_default();
+    let is_alone = tool.parameters().nth(1).is_none();
+    text.match_indices("comma").map(|(at, _)| sentence_at(text, at)).any(|sentence| {
+        let is_about_it = is_alone || name_words(name).all(|word| mentions(sentence, word));
+        is_about_it && mentions(sentence, "comma|commas") && !sentence.starts_with(&format!("{name}:"))
+    })
 }
 
 /// The values in the schema's own type, unless the schema states them already or cannot hold them.
@@ -135,6 +158,16 @@ mod tests {
         for schema in [delimited, other_default] {
             assert_eq!(findings(&RULE, tool_with("drive", schema))[0].fix, None);
         }
+    }
+
+    #[test]
+    fn a_string_of_json_or_of_several_values_is_no_enum() {
+        let order =
+            json!({ "type": "string", "description": "A JSON string with a direction (UP or DOWN)." });
+        assert!(findings(&RULE, tool_with("order", order)).is_empty());
+        let mut tool = tool_with("drives", json!({ "type": "string", "description": TEXT }));
+        tool["description"] = json!("Rows. Takes a comma-separated list of drives.");
+        assert!(findings(&RULE, tool).is_empty());
     }
 
     #[test]

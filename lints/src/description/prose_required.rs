@@ -4,7 +4,7 @@ use toolvet_core::schema::{Keyword, Keywords, Node};
 use toolvet_core::text::{code, list};
 use toolvet_core::{Check, Definition, Fix, Json, Level, Pointer, Rule, Safety};
 use toolvet_language::DefinitionText;
-use toolvet_language::prose::{Claim, ClaimKind};
+use toolvet_language::prose::{Claim, ClaimKind, mentions};
 
 use super::described::{Described, inputs};
 
@@ -63,7 +63,11 @@ fn required(input: Described<'_>, claim: &Claim, object: Node<'_>, report: &mut 
     let hedged = input.claims.iter().any(|claim| {
         matches!(claim.kind, ClaimKind::Optional | ClaimKind::Default(_) | ClaimKind::AnyRequired(_))
     });
-    if node.is_required() || has_default || hedged || !is_plain(object) {
+    // "[remote] Host. Required." holds in one mode, and the environment may stand in for the argument.
+    let own = node.description().unwrap_or_default();
+    let has_tag = own.starts_with('[') && own.find(']').is_some_and(|end| end < claim.range.start);
+    let has_fallback = mentions(own, "env:|env var|environment variable");
+    if node.is_required() || has_default || hedged || has_tag || has_fallback || !is_plain(object) {
         return;
     }
     let (name, path) = (node.name(), object.pointer_to(Keyword::Required));
@@ -120,6 +124,13 @@ mod tests {
         assert_eq!(fixed(&RULE, tool.clone())["inputSchema"]["required"], json!(["pier"]));
         tool["inputSchema"]["required"] = json!(["boat"]);
         assert_eq!(fixed(&RULE, tool)["inputSchema"]["required"], json!(["boat", "pier"]));
+    }
+
+    #[test]
+    fn a_mode_or_a_fallback_makes_it_conditional() {
+        for text in ["[remote] The harbour's host. Required.", "The host. Required. Env: HARBOUR_HOST"] {
+            assert!(findings(&RULE, tool_with("host", json!({ "description": text }))).is_empty(), "{text}");
+        }
     }
 
     fn choice(properties: Value) -> Value {

@@ -81,7 +81,10 @@ impl<'a> Search<'a, '_> {
             }
             if matches!(claim.kind, ClaimKind::Tool(_)) {
                 self.tool_reference(name, claim, &pointer, report);
-            } else if self.lacks_parameter(name) && !self.is_about_sibling(sentence) && !self.takes_any_key()
+            } else if self.lacks_parameter(name)
+                && !self.is_about_sibling(sentence)
+                && !self.takes_any_key()
+                && !self.has_other_owner(&text[claim.range.end..])
             {
                 self.report_parameter(name, pointer(), report).on_range(claim.range.clone());
             }
@@ -131,6 +134,14 @@ impl<'a> Search<'a, '_> {
         self.tool.input_nodes().skip(1).any(|node| {
             node.types().contains(toolvet_core::schema::Type::Object) && node.properties().next().is_none()
         })
+    }
+
+    /// "The `x` parameter of `other_call`". `rest` follows the name.
+    fn has_other_owner(&self, rest: &str) -> bool {
+        let mut next =
+            rest.split_whitespace().skip_while(|word| !word.contains(char::is_alphanumeric)).take(4);
+        let owner = next.by_ref().take(2).find(|word| matches!(*word, "of" | "in")).and_then(|_| next.next());
+        owner.is_some_and(|owner| owner.contains(['`', '_', '(']) && !mentions(owner, self.tool.name))
     }
 
     fn is_about_sibling(&self, sentence: &str) -> bool {
@@ -185,9 +196,13 @@ impl<'a> Search<'a, '_> {
             sibling.strip_suffix(name).is_some_and(|prefix| prefix.ends_with(['_', '-', '.']))
         });
         let meant = prefixed.or_else(|| closest(name, names()));
-        let first_word = name_words(name).next();
+        let (first_word, last_word) = (name_words(name).next(), name_words(name).last().map(singular));
+        let is_about_same = |sibling: &str| name_words(sibling).last().map(singular) == last_word;
+        // A bare name may be that of a client's own tool; one that is to be called on the same things is ours.
+        let is_action = toolvet_language::effect::starts_with_verb(name) && is_about_same(self.tool.name);
         let in_house_style = |sibling: &str| {
-            name_words(sibling).next() == first_word && sibling.contains('_') == name.contains('_')
+            (is_action || name_words(sibling).next() == first_word)
+                && sibling.contains('_') == name.contains('_')
         };
         let has_parameter =
             |sibling: &Subject| sibling.definition.get("inputSchema")?.get("properties")?.get(name).map(drop);
@@ -198,6 +213,8 @@ impl<'a> Search<'a, '_> {
             "the description names a tool {} that this server does not list, so a model cannot call it",
             code(name)
         );
+        let meant =
+            meant.filter(|meant| !swaps_a_word(name, meant)).or_else(|| nearest_by_words(name, names()));
         let help = meant.map_or("name a tool that exists, or take it out of the text".into(), |meant| {
             format!("did you mean {}?", code(meant))
         });
@@ -208,6 +225,27 @@ impl<'a> Search<'a, '_> {
             .label("no such tool")
             .help(help);
     }
+}
+
+fn singular(word: &str) -> &str {
+    word.strip_suffix('s').unwrap_or(word)
+}
+
+/// `get_pot_details` is a few letters from `get_mug_details`, and about something else.
+fn swaps_a_word(name: &str, other: &str) -> bool {
+    name_words(name).count() == name_words(other).count()
+        && name_words(name).zip(name_words(other)).any(|(own, word)| closest(own, [word]).is_none())
+}
+
+/// The name that only adds words to this one, or only lacks some; the fewer the better.
+fn nearest_by_words<'a>(name: &str, others: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let missing = |from: &str, name: &str| {
+        name_words(name).filter(|word| !name_words(from).any(|own| own.eq_ignore_ascii_case(word))).count()
+    };
+    let distances = others.map(|other| (missing(other, name), missing(name, other), other));
+    let near =
+        distances.filter(|(lacks, adds, other)| lacks.min(adds) == &0 && name_words(other).count() > 1);
+    near.min_by_key(|(lacks, adds, _)| lacks + adds).map(|(.., other)| other)
 }
 
 #[cfg(test)]
@@ -228,6 +266,8 @@ mod tests {
     fn suggests_what_was_meant() {
         assert_eq!(helps("Set the `pierName` parameter."), ["did you mean `pier_name`?"]);
         assert_eq!(helps("Call list_pier first."), ["did you mean `list_piers`?"]);
+        assert_eq!(helps("Call list_piers_nearby first."), ["did you mean `list_piers`?"]);
+        assert_eq!(helps("Use `find_items` first.").len(), 1);
         assert_eq!(helps("Moors.\nArgs:\n  dock: Where\n  ctx: Context"), ["the tool takes `pier_name`"]);
     }
 
@@ -235,6 +275,7 @@ mod tests {
     fn names_that_belong_elsewhere_are_not_stale() {
         for text in [
             "Call list_piers with its `open` parameter.",
+            "It goes in the `dock` parameter\nof `place_order`.",
             "There is no `dock` parameter.",
             "Then use the web_search tool.",
             "Moors.\nArgs:\n- Required: pier_name\n- SORTBY: orders the piers",

@@ -24,7 +24,10 @@ struct Pair<'a> {
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
     for Pair { pointer, published: (kind, version), other } in pairs(context.catalog) {
-        if same_version(version, other) {
+        if same_version(version, other)
+            || is_placeholder(version)
+            || pointer.is_within("/packages") && is_placeholder(other)
+        {
             continue;
         }
         let (file, version, other) = (kind.file_name(), code(version), code(other));
@@ -76,6 +79,11 @@ fn pairs(catalog: &Catalog) -> Vec<Pair<'_>> {
     }
 }
 
+/// `{{VERSION}}`, `$TAG` and `0.0.0-development` are filled in by a release job.
+fn is_placeholder(version: &str) -> bool {
+    version.contains(['{', '$', '<', '%']) || version.starts_with("__") || version.starts_with("0.0.0")
+}
+
 /// `1.0.0-rc.1` and `1.0.0rc1` are one version to PyPI.
 fn same_version(a: &str, b: &str) -> bool {
     let parts = |version: &str| {
@@ -90,7 +98,12 @@ fn same_version(a: &str, b: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::same_version;
+    use super::*;
+
+    #[test]
+    fn a_template_is_no_version() {
+        assert!(is_placeholder("{{RELEASE}}") && is_placeholder("${VERSION}") && !is_placeholder("0.0.1"));
+    }
 
     #[test]
     fn spellings_of_one_version_agree() {

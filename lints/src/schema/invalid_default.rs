@@ -119,6 +119,20 @@ mod tests {
     }
 
     #[test]
+    fn follows_the_dialect_and_the_scope_of_an_anchor() {
+        let (wide, narrow) = (json!({"$anchor": "n"}), json!({"$id": "urn:b", "$anchor": "n", "maximum": 2}));
+        let scoped = json!({"$id": "urn:a", "$ref": "#n", "default": 5, "$defs": {"a": wide, "b": narrow}});
+        let mut old = tool_with("a", json!({"$ref": "#/definitions/A", "maximum": 2, "default": 5}));
+        old["inputSchema"]["definitions"] = json!({"A": {}});
+        old["inputSchema"]["$schema"] = json!("http://json-schema.org/draft-07/schema#");
+        for tool in
+            [tool_with("a", scoped), old, tool_with("a", json!({"multipleOf": 0.5, "default": 1e308}))]
+        {
+            assert!(findings(&RULE, tool).is_empty());
+        }
+    }
+
+    #[test]
     fn a_quoted_number_is_unquoted() {
         assert_eq!(fixed(&RULE, json!({"type": "integer", "default": "10"}))["default"], 10);
     }

@@ -3,6 +3,7 @@ mod broken_ref;
 mod dialect_mismatch;
 pub(crate) mod edits;
 mod emptiness;
+pub(crate) mod internal_parameter;
 mod invalid_default;
 mod invalid_schema;
 mod object;
@@ -28,6 +29,7 @@ pub(crate) static RULES: &[&toolvet_core::Rule] = &[
     &untyped_property::RULE,
     &array_without_items::RULE,
     &unknown_format::RULE,
+    &internal_parameter::RULE,
     &open_input::RULE,
 ];
 

@@ -10,6 +10,8 @@ use rustc_hash::FxHashSet;
 use std::hash::Hash;
 use toolvet_core::{Finding, Operation};
 
+pub(crate) use description_lost::grade;
+
 pub(crate) static RULES: &[&toolvet_core::Rule] = &[
     &schema_lost::RULE,
     &registration_fails::RULE,

@@ -53,9 +53,11 @@ pub(super) fn pair<'a>(old: &[&'a Catalog], new: &[&'a Catalog]) -> Pairing<'a> 
     let paired = before.iter().zip(&partners).filter(|(_, partner)| partner.is_some());
     let paired: FxHashSet<_> = paired.map(|(entry, _)| entry.address).collect();
     let is_alternative = |entry: &Entry<'_>| entry.subject.conditional && paired.contains(&entry.address);
-    let kept = before.iter().zip(partners).filter(|(entry, partner)| partner.is_some() || !is_alternative(entry));
+    let kept =
+        before.iter().zip(partners).filter(|(entry, partner)| partner.is_some() || !is_alternative(entry));
     let added = after.iter().zip(is_taken).filter(|(entry, is_taken)| !is_taken && !is_alternative(entry));
-    let is_named = |subject: &Subject| subject.definition.get(subject.kind.address_key()).is_none_or(Json::is_certain);
+    let is_named =
+        |subject: &Subject| subject.definition.get(subject.kind.address_key()).is_none_or(Json::is_certain);
     Pairing {
         kept: kept.map(|(entry, partner)| (entry.subject, partner)).collect(),
         added: added.map(|(entry, _)| entry.subject).collect(),

@@ -135,7 +135,8 @@ fn rests_on_unknown(finding: &Finding, definition: &Json) -> bool {
     for step in finding.pointer.steps() {
         let Some(child) = node.child(&step) else { break };
         // A sibling that we cannot see can change what a keyword means, but not what a schema does.
-        holder_is_partial = node.partial && !child.is_object();
+        // Nor a hint that is written out.
+        holder_is_partial = node.partial && !child.is_object() && !finding.pointer.is_within("/annotations");
         node = child;
     }
     holder_is_partial || !node.is_certain()

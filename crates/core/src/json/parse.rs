@@ -362,6 +362,13 @@ impl<'a> Parser<'a> {
             "None" => (Json::NULL, Some("null")),
             word => match word.parse::<Number>() {
                 Ok(number) => return Json::new(Kind::Number(number)),
+                // JSON has no largest number.
+                Err(error)
+                    if error.to_string().starts_with("number out of range")
+                        && word.parse::<f64>().is_ok() =>
+                {
+                    return Json::from(if word.starts_with('-') { f64::MIN } else { f64::MAX });
+                }
                 Err(_) => (Json::UNKNOWN, None),
             },
         };

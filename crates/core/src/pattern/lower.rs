@@ -6,12 +6,16 @@ use oxc_allocator::Allocator;
 use oxc_regular_expression::{LiteralParser, Options, ast};
 use oxc_span::{GetSpan, Span};
 
-use super::{Alternatives, CharSet, Item, ItemKind, SyntaxError, Term, TermKind, Tree};
+use super::{Alternatives, CharSet, Item, ItemKind, SyntaxError, Term, TermKind, Tree, tokens};
 
 pub(super) fn parse(text: &str, flags: Option<&str>) -> Result<Tree, SyntaxError> {
     if text.is_empty() {
         return Ok(Tree::new(vec![Vec::new()]));
     }
+    if let Some(error) = flags.and_then(|_| overlooked_escape(text)) {
+        return Err(error);
+    }
+    let text = &with_controls_spelt(text);
     let allocator = Allocator::default();
     let mut lowering = Lowering { text, groups: Vec::new() };
     match LiteralParser::new(&allocator, text, flags, Options::default()).parse() {
@@ -21,6 +25,32 @@ pub(super) fn parse(text: &str, flags: Option<&str>) -> Result<Tree, SyntaxError
             message: error.message.trim_start_matches("Invalid regular expression: ").to_owned(),
         }),
     }
+}
+
+/// The forms of `\0` and `\c` that the `u` flag rules out and oxc lets pass.
+fn overlooked_escape(text: &str) -> Option<SyntaxError> {
+    tokens(text).find_map(|token| {
+        let range = token.start..token.start + token.text.len();
+        let next = text.as_bytes().get(range.end);
+        let message = match token.text {
+            r"\0" if next.is_some_and(u8::is_ascii_digit) => "Invalid decimal escape",
+            r"\c" if !next.is_some_and(u8::is_ascii_alphabetic) => "Invalid control escape",
+            _ => return None,
+        };
+        Some(SyntaxError { range, message: message.into() })
+    })
+}
+
+/// In a class, oxc reads `\cA` as three characters. Its control character three times over means the
+/// same there, and keeps every offset.
+fn with_controls_spelt(text: &str) -> String {
+    let mut spelt = text.to_owned();
+    for token in tokens(text).filter(|token| token.in_class && token.text == r"\c") {
+        if let Some(letter) = text.as_bytes().get(token.start + 2).filter(|next| next.is_ascii_alphabetic()) {
+            spelt.replace_range(token.start..token.start + 3, &char::from(letter % 32).to_string().repeat(3));
+        }
+    }
+    spelt
 }
 
 struct Lowering<'a> {

@@ -89,3 +89,11 @@ fn examples_match_and_fit() {
     assert_eq!(examples(r"^[A-Z]{3}-\d{4}$", 0, None)[0], "AAA-1111");
     assert!(examples("^a{5}$", 0, Some(4)).is_empty());
 }
+
+#[test]
+fn refuses_the_escapes_that_javascript_refuses() {
+    for pattern in [r"(a)\01", r"[a\c1]", r"[0-\cA]"] {
+        assert!(!matches!(*parse(pattern), Pattern::Valid(_)), "{pattern}");
+    }
+    assert_eq!(is_match(r"^[\cA-0][\cJ]$", "\u{2}\n"), Some(true));
+}

@@ -17,8 +17,8 @@ pub enum Reference<'a> {
 
 pub(super) struct Targets {
     by_address: FxHashMap<usize, usize>,
-    /// `#name` for an `$anchor`; an `$id` as it is written.
-    by_name: FxHashMap<String, usize>,
+    /// `#name` for an `$anchor`, with the document that it is in; an `$id` as it is written.
+    by_name: FxHashMap<(Option<usize>, String), usize>,
 }
 
 impl Schema<'_> {
@@ -30,7 +30,8 @@ impl Schema<'_> {
             {
                 for (node, name) in self.nodes_with(keyword) {
                     let name = name.as_str().unwrap_or_default().trim_end_matches('#');
-                    by_name.insert(format!("{prefix}{name}"), node.index());
+                    let name = format!("{prefix}{name}");
+                    by_name.insert((name.starts_with('#').then(|| node.base().index()), name), node.index());
                 }
             }
             Targets {
@@ -45,8 +46,8 @@ impl Schema<'_> {
         self.targets().by_address.get(&address(json)).map(|&index| Node::new(self, index))
     }
 
-    fn named(&self, name: &str) -> Option<Node<'_>> {
-        self.targets().by_name.get(name).map(|&index| Node::new(self, index))
+    fn named(&self, document: Option<usize>, name: String) -> Option<Node<'_>> {
+        self.targets().by_name.get(&(document, name)).map(|&index| Node::new(self, index))
     }
 }
 
@@ -55,11 +56,13 @@ impl<'a> Node<'a> {
         let text = self.get_str(Keyword::Ref)?;
         let schema = self.schema();
         let (document, fragment) = text.split_once('#').unwrap_or((text, ""));
-        let base = if document.is_empty() { Some(self.base()) } else { schema.named(document) };
+        let base = if document.is_empty() { Some(self.base()) } else { schema.named(None, document.into()) };
         let Some(base) = base else { return Some(Reference::External) };
         if !fragment.is_empty() && !fragment.starts_with('/') {
             return Some(
-                schema.named(&format!("#{fragment}")).map_or(Reference::Dangling, Reference::Schema),
+                schema
+                    .named(Some(base.index()), format!("#{fragment}"))
+                    .map_or(Reference::Dangling, Reference::Schema),
             );
         }
         let target = base.json().pointer(&crate::text::percent_decode(fragment));

@@ -3,7 +3,7 @@
 
 use super::validator::has_format;
 use super::wording::complaint;
-use super::{Shape, repeated};
+use super::{Dialect, Shape, repeated};
 use crate::json::Kind;
 use crate::schema::{Keyword, Node, Step};
 use crate::{Json, pattern};
@@ -81,10 +81,14 @@ impl Judge {
             Kind::Bool(false) => Verdict::Rejects(Rejection { node, keyword: None, value }),
             Kind::Object(_) if !json.partial && self.steps_left > 0 && self.depth < MAX_DEPTH => {
                 self.depth += 1;
+                // Up to draft-07, nothing beside a `$ref` counts.
+                let is_ref_alone =
+                    node.has(Keyword::Ref) && Dialect::of(node.schema().root().json()) <= Dialect::Draft7;
                 let keywords = json
                     .members()
                     .iter()
-                    .filter_map(|member| Some((Keyword::parse(&member.key)?, &member.value)));
+                    .filter_map(|member| Some((Keyword::parse(&member.key)?, &member.value)))
+                    .filter(|(keyword, _)| !is_ref_alone || *keyword == Keyword::Ref);
                 let verdict =
                     Verdict::all(keywords.map(|(keyword, limit)| self.keyword(node, keyword, limit, value)));
                 self.depth -= 1;
@@ -217,7 +221,8 @@ fn assertion(keyword: Keyword, limit: &Json, value: &Json) -> Option<bool> {
         ExclusiveMinimum => size > limit,
         ExclusiveMaximum => size < limit,
         // 0.3 is a multiple of 0.1, although their floats are not.
-        MultipleOf => (limit > 0.0).then(|| (size / limit - (size / limit).round()).abs() < 1e-9)?,
+        MultipleOf => (limit > 0.0 && (size / limit).is_finite())
+            .then(|| (size / limit - (size / limit).round()).abs() < 1e-9)?,
         _ => size <= limit,
     })
 }

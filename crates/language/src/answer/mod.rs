@@ -125,7 +125,7 @@ impl Answer {
         let lines = self.message.lines().filter(|line| !line.contains("errors.pydantic.dev"));
         let mut own_words = lines.map(|line| line.split(", input_value=").next().unwrap_or(line));
         let spaced = name_words(parameter).collect::<Vec<_>>().join(" ");
-        let spellings = [parameter, &spaced, &spaced.replace(' ', "_")];
+        let spellings = [parameter, &spaced, &spaced.replace(' ', "_"), &spaced.replace(' ', "")];
         own_words.any(|line| spellings.iter().any(|spelling| has_word(line, spelling)))
     }
 

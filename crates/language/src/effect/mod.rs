@@ -142,6 +142,6 @@ pub fn is_english(text: &str) -> bool {
     is_latin_text && words(text).any(|word| COMMON.has(word) || verbs::classify(word).is_some())
 }
 
-pub(crate) fn starts_with_verb(name: &str) -> bool {
+pub fn starts_with_verb(name: &str) -> bool {
     name_words(name).next().and_then(verbs::plain).is_some()
 }

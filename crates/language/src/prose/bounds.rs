@@ -80,8 +80,10 @@ pub fn limit(before: Cursor<'_>, mut after: Cursor<'_>) -> Option<Claim> {
 
 fn claim(start: Cursor<'_>, end: Cursor<'_>, min: Option<f64>, max: Option<f64>) -> Option<Claim> {
     let lead = start.lead();
-    if HEDGES.occur_in(lead) || mentions(lead, "e.g|如|建议|推荐") || mentions(end.tail(), "recommended")
-    {
+    // "Times to try" gives a purpose, and "try" alone a suggestion.
+    let previous = std::iter::once("").chain(words(lead));
+    let is_hedged = words(lead).zip(previous).any(|(word, before)| HEDGES.has(word) && before != "to");
+    if is_hedged || mentions(lead, "e.g|如|建议|推荐") || mentions(end.tail(), "recommended") {
         return None;
     }
     let mut after = end;

@@ -41,7 +41,16 @@ pub fn opening(mut cursor: Cursor<'_>, claims: &mut Vec<Claim>) {
 pub fn named(start: Cursor<'_>) -> Option<Claim> {
     let (kind, end) = standard(start).or_else(|| layout(start))?;
     let alternatives = "or|either|also|relative|natural|not|或|또는|または";
-    let offers_another = mentions(start.lead(), alternatives) || mentions(end.ahead(), alternatives);
+    // "On or after" is one comparison.
+    let offers = |text: &str| {
+        let comparisons = [" or after", " or before", " or later", " or earlier", " or equal"];
+        mentions(text, alternatives)
+            && mentions(
+                &comparisons.iter().fold(text.to_owned(), |text, it| text.replace(it, "")),
+                alternatives,
+            )
+    };
+    let offers_another = offers(start.lead()) || offers(end.ahead());
     (!offers_another).then(|| Claim::new(start.at..end.at, kind))
 }
 

@@ -27,6 +27,7 @@ pub struct List<'a> {
     /// Whether a value without quotes has more than one word.
     pub has_phrase: bool,
     pub has_or: bool,
+    pub has_and: bool,
     pub piped: bool,
     pub slashed: bool,
     /// It trails off, or goes on with something that is not a value.
@@ -155,6 +156,7 @@ fn separator(cursor: &mut Cursor<'_>, list: &mut List<'_>) -> bool {
         return false;
     }
     list.has_or |= or && joined;
+    list.has_and |= !or && joined;
     list.piped |= mark == Some("|");
     *cursor = next;
     true

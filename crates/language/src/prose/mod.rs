@@ -16,7 +16,6 @@ mod tests;
 
 use std::ops::Range;
 
-pub(crate) use scan::references;
 pub use section::{Section, sections};
 pub use toolvet_core::text::{Lexicon, Words, mentions, name_words, words};
 
@@ -88,7 +87,33 @@ pub enum Format {
 /// A description makes at most one claim of a closed set and one of a default: where it gives
 /// several, each holds under some condition, and none can be relied on.
 pub fn claims(description: &str) -> Vec<Claim> {
-    scan::scan(description)
+    with_plain_spaces(description, scan::scan)
+}
+
+pub(crate) fn references(description: &str) -> Vec<Claim> {
+    with_plain_spaces(description, scan::references)
+}
+
+/// Text pasted from a web page has spaces that do not break. The ranges stay those of `text`.
+fn with_plain_spaces(text: &str, scan: fn(&str) -> Vec<Claim>) -> Vec<Claim> {
+    const ODD: [char; 4] = ['\u{a0}', '\u{2007}', '\u{2009}', '\u{202f}'];
+    if text.is_ascii() || !text.contains(ODD) {
+        return scan(text);
+    }
+    // Where each lies in the plain text, and how many bytes were lost up to its end.
+    let mut lost = 0;
+    let shifts: Vec<(usize, usize)> = (text.match_indices(ODD))
+        .map(|(at, space)| {
+            let plain_at = at - lost;
+            lost += space.len() - 1;
+            (plain_at, lost)
+        })
+        .collect();
+    let restore =
+        |at: usize| at + shifts[..shifts.partition_point(|it| it.0 < at)].last().map_or(0, |it| it.1);
+    let mut claims = scan(&text.replace(ODD, " "));
+    claims.iter_mut().for_each(|claim| claim.range = restore(claim.range.start)..restore(claim.range.end));
+    claims
 }
 
 /// The sentence that has the byte `at` in it, or the nearest few hundred bytes of it.

@@ -120,6 +120,7 @@ fn are_values(list: &List<'_>) -> bool {
             && !value.ends_with(['等', '등'])
             && !mentions(value, "://|yyyy|yyyymmdd|hh|...|e.g|i.e")
             && value.split(' ').count() <= 4
+            && !is_date(value)
     };
     let mut seen = FxHashSet::default();
     // One stray quote is a slip; a real mixture is of values and of words about values.
@@ -127,6 +128,32 @@ fn are_values(list: &List<'_>) -> bool {
         && !list.all_quoted()
         && (list.values.len() < 4 || list.quoted + 1 < list.values.len());
     !mixed && list.values.iter().all(|value| is_literal(value) && seen.insert(*value))
+}
+
+/// A day is a sample of the many that there are.
+fn is_date(value: &str) -> bool {
+    let digits = |part: &str| part.bytes().take_while(u8::is_ascii_digit).count();
+    let mut lengths = value.split(['-', '/', '.']).map(digits);
+    matches!(
+        [lengths.next(), lengths.next(), lengths.next()],
+        [Some(4), Some(2), _] | [Some(1 | 2), Some(1 | 2), Some(4)]
+    )
+}
+
+/// "The place, format: longitude, latitude" lays out one value, whereas "Output format: csv, tsv" lists two.
+fn is_layout(list: &List<'_>, before: &str) -> bool {
+    let before = before.trim_end_matches([':', '：', ' ', '为', '是', '(', '（']);
+    let Some((subject, clause)) = before.rsplit_once([',', '，', '.', '。', '(', '（', ';']) else {
+        return false;
+    };
+    let says_format = |text: &str| mentions(text, "format|formatted|格式");
+    says_format(clause)
+        && words(clause).all(|word| mentions(word, "format|formatted|格式|the|in|is|as"))
+        && !says_format(subject)
+        && !(list.has_or
+            || list.piped
+            || list.quoted > 0
+            || list.values.iter().any(|value| FAMILIAR.has(value)))
 }
 
 fn is_closed(list: &List<'_>, cursor: Cursor<'_>, opening: Opening) -> bool {
@@ -151,8 +178,14 @@ fn is_closed(list: &List<'_>, cursor: Cursor<'_>, opening: Opening) -> bool {
             && (list.piped || list.has_or || (list.all_quoted() && list.values.len() > 2))
             && (list.all_quoted() || !names_kinds(list, &lead, false))
     };
-    let conditional = after.sees(&["when", "if", "unless", "depending"]);
-    plausible && !conditional && !is_disowned(&lead) && !mentions(after.ahead(), REOPENS)
+    // In "'a' or 'b' for ships, 'c' for boats", the list is of one case.
+    let conditional = after.sees(&["when", "if", "unless", "depending"])
+        || after.sees(&["for"]) && [", '", ", \"", ", `"].iter().any(|next| after.tail().contains(next));
+    plausible
+        && !conditional
+        && !is_layout(list, cursor.behind())
+        && !is_disowned(&lead)
+        && !mentions(after.ahead(), REOPENS)
 }
 
 /// Phrases are values only in a longer list that stands right after the name of a category.
@@ -272,6 +305,13 @@ fn is_prose(list: &List<'_>, opening: Opening, before: &str) -> bool {
     }
     if list.values.iter().all(|value| value.parse::<f64>().is_ok()) {
         return list.values.len() == 2 && !list.has_or && list.range.len() < 12;
+    }
+    // What must be one thing and another has qualities, not values.
+    if list.has_and
+        && words(before).next_back().is_some_and(|verb| verb == "be")
+        && !mentions(before, "can be|may be")
+    {
+        return true;
     }
     let enumerates = mentions(before, "one of|values|options|choices") || names_category(before);
     let is_pair = opening == Opening::Verb && list.values.len() == 2;

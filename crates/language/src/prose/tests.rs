@@ -183,3 +183,27 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn qualities_dates_layouts_and_cases_are_no_sets() {
+    let cases = [
+        "The style of the title should be accurate, rich, creative, and short.",
+        "Sailing period: '2024-01-31' or '2024-02-29'",
+        "The place, format: north, east",
+        "地点，格式为：经度，纬度",
+        "Rig mode: 'fore'/'aft' for ships, 'oars' for boats",
+    ];
+    assert_all(cases.map(|text| (text, None)), closed_set);
+}
+
+#[test]
+fn spaces_that_do_not_break_are_spaces() {
+    let text = "One\u{a0}of:\u{202f}open,\u{a0}done.";
+    assert_eq!(&text[claims(text)[0].range.clone()], "open,\u{a0}done");
+}
+
+#[test]
+fn a_purpose_is_no_hedge_and_a_comparison_no_alternative() {
+    assert_eq!(kinds("Times to try (max 3)"), [ClaimKind::Bounds { min: None, max: Some(3.0) }]);
+    assert_eq!(kinds("On or after this day (yyyy-mm-dd)"), [ClaimKind::Format(Format::Date)]);
+}

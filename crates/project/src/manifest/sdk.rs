@@ -5,17 +5,44 @@ use std::path::Path;
 use toolvet_core::Files;
 
 const MANIFESTS: &[&str] = &[
-    "package.json", "deno.json", "pyproject.toml", "requirements.txt", "setup.py", "setup.cfg", "Pipfile", "go.mod",
-    "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "composer.json", "Gemfile", "Package.swift",
-    "mix.exs", "pubspec.yaml",
+    "package.json",
+    "deno.json",
+    "pyproject.toml",
+    "requirements.txt",
+    "setup.py",
+    "setup.cfg",
+    "Pipfile",
+    "go.mod",
+    "Cargo.toml",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "composer.json",
+    "Gemfile",
+    "Package.swift",
+    "mix.exs",
+    "pubspec.yaml",
 ];
 const EXTENSIONS: &[&str] = &["csproj", "fsproj", "gemspec"];
 
 /// How the names of SDKs start, or go on after a scope or a host. The protocol's own organisation
 /// stands for every official one.
 const SDKS: &[&str] = &[
-    "modelcontextprotocol", "fastmcp", "fast-mcp", "mcp-framework", "mcp-handler", "xmcp", "mcp-nest", "mcp-go",
-    "go-mcp", "rmcp", "rust-mcp-sdk", "spring-ai-starter-mcp", "spring-ai-mcp", "quarkus-mcp-server", "php-mcp",
+    "modelcontextprotocol",
+    "fastmcp",
+    "fast-mcp",
+    "mcp-framework",
+    "mcp-handler",
+    "xmcp",
+    "mcp-nest",
+    "mcp-go",
+    "go-mcp",
+    "rmcp",
+    "rust-mcp-sdk",
+    "spring-ai-starter-mcp",
+    "spring-ai-mcp",
+    "quarkus-mcp-server",
+    "php-mcp",
 ];
 
 pub fn is_manifest(path: &Path) -> bool {
@@ -30,7 +57,9 @@ pub fn is_package(folder: &Path) -> bool {
 /// False for a file that is no manifest.
 pub fn is_named_by(path: &Path, files: &dyn Files) -> bool {
     let file = is_manifest(path).then(|| files.read(path)).flatten();
-    file.is_some_and(|file| depends_on_sdk(&path.file_name().unwrap_or_default().to_string_lossy(), file.text()))
+    file.is_some_and(|file| {
+        depends_on_sdk(&path.file_name().unwrap_or_default().to_string_lossy(), file.text())
+    })
 }
 
 /// A keyword, a description or a development tool does not count, where the format sets them apart.
@@ -42,12 +71,18 @@ fn depends_on_sdk(name: &str, text: &str) -> bool {
     };
     let Some(tree) = tree else {
         let is_remark = |line: &&str| line.starts_with(['#', '/']) || line.ends_with("// indirect");
-        let lines = text.lines().map(str::trim).filter(|line| !is_remark(line) && !line.starts_with("module "));
+        let lines =
+            text.lines().map(str::trim).filter(|line| !is_remark(line) && !line.starts_with("module "));
         return lines.map(|line| line.trim_start_matches("gem ").trim_start_matches(['"', '\''])).any(is_sdk);
     };
     let tables = [
-        "/dependencies", "/peerDependencies", "/imports", "/require", "/workspace/dependencies",
-        "/project/dependencies", "/tool/poetry/dependencies",
+        "/dependencies",
+        "/peerDependencies",
+        "/imports",
+        "/require",
+        "/workspace/dependencies",
+        "/project/dependencies",
+        "/tool/poetry/dependencies",
     ];
     tables.iter().filter_map(|pointer| tree.pointer(pointer)).any(|table| {
         let keys = table.as_object().into_iter().flat_map(|table| table.keys().map(String::as_str));
@@ -57,7 +92,8 @@ fn depends_on_sdk(name: &str, text: &str) -> bool {
 
 fn is_sdk(requirement: &str) -> bool {
     let requirement = requirement.to_ascii_lowercase();
-    let mut names = requirement.split(|mark: char| !mark.is_ascii_alphanumeric() && !matches!(mark, '-' | '_'));
+    let mut names =
+        requirement.split(|mark: char| !mark.is_ascii_alphanumeric() && !matches!(mark, '-' | '_'));
     // The official SDKs for Python, Ruby and PHP have the bare name.
     names.clone().next() == Some("mcp") || names.any(|name| SDKS.iter().any(|sdk| name.starts_with(sdk)))
 }

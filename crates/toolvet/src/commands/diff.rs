@@ -58,8 +58,10 @@ pub fn run(args: &Args) -> Result<Verdict> {
         return Err(Failure::new("only one of the two versions can come from standard input"));
     }
     let new_config = args.input(args.new.as_ref()).config()?;
-    let mut versions =
-        [args.read(Some(&args.old), &args.old_config(&new_config)?)?, args.read(args.new.as_ref(), &new_config)?];
+    let mut versions = [
+        args.read(Some(&args.old), &args.old_config(&new_config)?)?,
+        args.read(args.new.as_ref(), &new_config)?,
+    ];
     if versions.iter().flatten().all(|reading| reading.catalog.subjects.is_empty()) {
         return Err(Failure::new("neither version has any tools, prompts or resources"));
     }
@@ -76,7 +78,10 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let subjects = new.iter().flat_map(|catalog| &catalog.subjects);
     let partial = subjects.filter(|subject| !subject.definition.is_wholly_certain()).count();
     if partial > 0 {
-        say(&format!("note: could read {} only in part; what is unknown was not compared", count(partial, "definition")));
+        say(&format!(
+            "note: could read {} only in part; what is unknown was not compared",
+            count(partial, "definition")
+        ));
     }
     let style = if args.output.is_some() { Style::Plain } else { style_of(&io::stdout()) };
     write_as(syntax_of(args.format), args.output.as_deref(), |out| {
@@ -91,7 +96,11 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
 impl Args {
     fn input(&self, path: Option<&PathBuf>) -> InputArgs {
-        InputArgs { paths: path.into_iter().cloned().collect(), config: self.config.clone(), protocol: self.protocol }
+        InputArgs {
+            paths: path.into_iter().cloned().collect(),
+            config: self.config.clone(),
+            protocol: self.protocol,
+        }
     }
 
     /// What the new version leaves out is left out of the old one too, or it would seem removed.
@@ -108,7 +117,8 @@ impl Args {
     /// With no path, the server.
     fn read(&self, path: Option<&PathBuf>, config: &Config) -> Result<Vec<Arc<Reading>>> {
         let input = self.input(path);
-        let inputs = if path.is_some() { input.inputs(false)? } else { self.server.beside(&input, config)? };
+        let inputs =
+            if path.is_some() { input.inputs(false)? } else { self.server.beside(&input, config)? };
         let Read { readings, notices, .. } = toolvet_project::read(&inputs, config)?;
         readings.iter().try_for_each(|reading| require_parsed(reading))?;
         // An empty list is a version like any other, but a folder with no list in it is a mistake.

@@ -1,0 +1,80 @@
+//! Whether a model can fill in a parameter that nobody described.
+
+use toolvet_core::schema::{Keyword, Keywords, Node, Type};
+use toolvet_core::{Definition, Json};
+use toolvet_language::prose::{Lexicon, name_words, words};
+
+use super::described::value_schemas;
+
+/// With one of these the schema shows the form of the value, or the properties that make it up.
+const SHOWS_FORM: Keywords =
+    Keywords::of(&[Keyword::Enum, Keyword::Const, Keyword::Format, Keyword::Pattern, Keyword::Properties]);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Noun {
+    /// Free text, or a form that every model knows.
+    Text,
+    /// Plain once something says what it identifies.
+    Key,
+    /// A number that counts, or the unit of one.
+    Measure,
+    /// Has many forms, however plain its purpose.
+    Notation,
+}
+
+static NOUNS: Lexicon<Noun> = Lexicon::new(&[
+    (
+        Noun::Text,
+        "name title description text content message comment note subject summary reason label prompt question \
+         instruction query keyword term sql url uri email username password city",
+    ),
+    (Noun::Key, "id uuid number"),
+    (
+        Noun::Measure,
+        "limit count num page offset result item k port year ms millisecond second minute hour day byte px pixel",
+    ),
+    (Noun::Notation, "date time timestamp color colour filter format type mode status range"),
+]);
+
+/// False where the schema, a plain name or the tool's own words show what to pass.
+pub fn must_guess(tool: &Definition<'_>, name: &str, node: Node<'_>) -> bool {
+    let (mut is_number, mut is_open) = (false, false);
+    for schema in value_schemas(node) {
+        // An object with no properties is `opaque-object`'s to report.
+        if schema.keywords().intersects(SHOWS_FORM) || schema.types().contains(Type::Object) {
+            return false;
+        }
+        let types = schema.types();
+        is_number |= types.contains(Type::Integer) || types.contains(Type::Number);
+        is_open |= types.contains(Type::String);
+    }
+    let is_switch = node.all_types().contains(Type::Boolean);
+    if is_switch || node.get(Keyword::Default).is_some_and(is_example) {
+        return false;
+    }
+    let noun = |word: &str| NOUNS.get(word).or_else(|| NOUNS.get(word.strip_suffix(['s', 'S'])?));
+    let last = name_words(name).last().and_then(noun);
+    let is_qualified = name_words(name).nth(1).is_some();
+    match last {
+        Some(Noun::Text) => false,
+        Some(Noun::Key) => !is_qualified && !is_in(tool, name),
+        _ if name_words(name).any(|word| noun(word) == Some(Noun::Measure)) => false,
+        Some(Noun::Notation) => true,
+        // A number needs its unit, even where the text names it.
+        _ => (is_number && !is_open) || !is_in(tool, name),
+    }
+}
+
+/// A default shows a value that works, and a model does right to leave the parameter out.
+fn is_example(default: &Json) -> bool {
+    !default.is_null() && default.as_str() != Some("")
+}
+
+/// Whether the tool's description, or a name such as `find_by_title`, speaks of the parameter.
+fn is_in(tool: &Definition<'_>, name: &str) -> bool {
+    let stem = |word: &'_ str| word.strip_suffix('s').unwrap_or(word).len();
+    let key = name_words(tool.name).skip_while(|word| !word.eq_ignore_ascii_case("by"));
+    let said = words(tool.description.unwrap_or_default()).chain(key);
+    name_words(name)
+        .all(|word| said.clone().any(|other| other[..stem(other)].eq_ignore_ascii_case(&word[..stem(word)])))
+}

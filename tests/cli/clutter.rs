@@ -72,7 +72,7 @@ fn a_parameter_that_many_tools_repeat_is_reported_once() {
     let tools = ["get_a", "get_b", "get_c"].map(|name| undescribed(name, "tbs"));
     let scratch = Scratch::new().with("t.json", list(tools));
     let found = scratch.toolvet("check --format json").findings_of("missing-param-description");
-    assert!(found.len() == 1 && found[0]["message"].as_str().unwrap().ends_with("in 2 other tools"));
+    assert!(found.len() == 1 && found[0]["message"].as_str().unwrap().ends_with("in 2 other places"));
     scratch.toolvet("check --baseline b.json --update-baseline").exits(0);
     assert_eq!(scratch.read("b.json").matches("missing-param-description").count(), 3);
 }

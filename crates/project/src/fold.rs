@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use toolvet_core::text::count;
 use toolvet_core::{Diagnostic, Level};
 
-/// Their findings have no fix, and one piece of writing answers all the copies.
-const RULES: [&str; 2] = ["missing-param-description", "opaque-object"];
+/// Their findings have no fix, and one decision answers all the copies.
+const RULES: [&str; 3] = ["missing-param-description", "opaque-object", "constraint-lost"];
 const MANY: usize = 3;
 const RELATED_SHOWN: usize = 3;
 
@@ -29,7 +29,7 @@ pub fn repeated_parameters(diagnostics: &mut Vec<Diagnostic>) {
                 (diagnostics[copy].finding.subject, diagnostics[copy].finding.pointer.clone());
             diagnostics[first].finding.related(subject, pointer, "here too");
         }
-        let others = count(copies.len(), &format!("other {}", diagnostics[first].subject().0));
+        let others = count(copies.len(), "other place");
         diagnostics[first].finding.message += &format!(", here and in {others}");
     }
     let mut is_kept = is_kept.into_iter();

@@ -7,8 +7,10 @@ use toolvet_language::prose::{Lexicon, name_words, words};
 use super::described::value_schemas;
 
 /// With one of these the schema shows the form of the value, or the properties that make it up.
-const SHOWS_FORM: Keywords =
-    Keywords::of(&[Keyword::Enum, Keyword::Const, Keyword::Format, Keyword::Pattern, Keyword::Properties]);
+const SHOWS_FORM: Keywords = {
+    use Keyword::*;
+    Keywords::of(&[Enum, Const, Format, Pattern, Properties, PrefixItems])
+};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Noun {
@@ -16,8 +18,9 @@ enum Noun {
     Text,
     /// Plain once something says what it identifies.
     Key,
-    /// A number that counts, or the unit of one.
-    Measure,
+    /// A number that needs no unit.
+    Count,
+    Unit,
     /// Has many forms, however plain its purpose.
     Notation,
 }
@@ -26,13 +29,11 @@ static NOUNS: Lexicon<Noun> = Lexicon::new(&[
     (
         Noun::Text,
         "name title description text content message comment note subject summary reason label prompt question \
-         instruction query keyword term sql url uri email username password city",
+         instruction query keyword term sql url uri email username password phone city",
     ),
-    (Noun::Key, "id uuid number"),
-    (
-        Noun::Measure,
-        "limit count num page offset result item k port year ms millisecond second minute hour day byte px pixel",
-    ),
+    (Noun::Key, "id uuid number slug code path"),
+    (Noun::Count, "limit count num max min page offset result item k port pid year"),
+    (Noun::Unit, "ms millisecond second minute hour day byte px pixel"),
     (Noun::Notation, "date time timestamp color colour filter format type mode status range"),
 ]);
 
@@ -58,10 +59,13 @@ pub fn must_guess(tool: &Definition<'_>, name: &str, node: Node<'_>) -> bool {
     match last {
         Some(Noun::Text) => false,
         Some(Noun::Key) => !is_qualified && !is_in(tool, name),
-        _ if name_words(name).any(|word| noun(word) == Some(Noun::Measure)) => false,
         Some(Noun::Notation) => true,
+        _ if name_words(name).any(|word| matches!(noun(word), Some(Noun::Count | Noun::Unit))) => false,
         // A number needs its unit, even where the text names it.
-        _ => (is_number && !is_open) || !is_in(tool, name),
+        _ if is_number && !is_open => {
+            !words(tool.description.unwrap_or_default()).any(|word| noun(word) == Some(Noun::Unit))
+        }
+        _ => !is_in(tool, name),
     }
 }
 
@@ -70,11 +74,12 @@ fn is_example(default: &Json) -> bool {
     !default.is_null() && default.as_str() != Some("")
 }
 
-/// Whether the tool's description, or a name such as `find_by_title`, speaks of the parameter.
+/// Whether the tool's description, or a name such as `find_by_title`, has a telling word of the parameter's.
 fn is_in(tool: &Definition<'_>, name: &str) -> bool {
     let stem = |word: &'_ str| word.strip_suffix('s').unwrap_or(word).len();
     let key = name_words(tool.name).skip_while(|word| !word.eq_ignore_ascii_case("by"));
     let said = words(tool.description.unwrap_or_default()).chain(key);
     name_words(name)
-        .all(|word| said.clone().any(|other| other[..stem(other)].eq_ignore_ascii_case(&word[..stem(word)])))
+        .filter(|word| word.len() > 3 || word.len() == name.len())
+        .any(|word| said.clone().any(|other| other[..stem(other)].eq_ignore_ascii_case(&word[..stem(word)])))
 }

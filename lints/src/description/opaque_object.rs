@@ -70,6 +70,8 @@ fn is_explained(tool: &Definition<'_>, name: &str, node: Node<'_>) -> bool {
         // Quoted or code-like names, and lists, are keys too.
         text.contains(['{', '`', '"', toolvet_core::json::HOLE])
             || text.contains(" '")
+            || text.trim_end().ends_with(':')
+            || text.contains(":\n")
             || text.matches(',').count() > 1
             || text.contains("://")
             || words(text).any(|word| word.contains('_') && word != name)

@@ -8,6 +8,20 @@ use toolvet_language::answer::{Answer, Cause};
 pub fn reconcile(findings: &mut Vec<Finding>, transcript: &Transcript) {
     let shown = |finding: &Finding| finding.evidence.last().and_then(|&number| transcript.exchange(number));
     let words = |finding: &Finding| Some((finding.subject, Answer::of(shown(finding)?).message));
+    // A call that leaves out a refused default fails for that default.
+    let sent_a_value = |finding: &Finding| {
+        let sent =
+            shown(finding).and_then(|call| call.arguments()?.pointer(&call.intent.experiment()?.argument));
+        sent.is_some_and(|value| !value.is_null())
+    };
+    let bad_defaults: FxHashSet<_> = (findings.iter())
+        .filter(|found| found.rule.id == "declared-value-rejected" && found.key.as_deref() == Some("default"))
+        .filter(|found| sent_a_value(found))
+        .map(|found| (found.pointer.clone(), words(found)))
+        .collect();
+    findings.retain(|found| {
+        found.rule.id != "hidden-required" || !bad_defaults.contains(&(found.pointer.clone(), words(found)))
+    });
     let of_rule = |id: &'static str| findings.iter().filter(move |finding| finding.rule.id == id);
 
     let explained: FxHashSet<_> =

@@ -18,7 +18,7 @@ const FEW_WORDS: usize = 8;
 
 /// Makes advice of text that the model gets anyway, or does not need.
 pub fn grade(findings: &mut Vec<Finding>, catalog: &Catalog, settings: &Settings) {
-    let Some(settings) = settings.rule(RULE.id).filter(|_| !catalog.facts.is_empty()) else { return };
+    let Some(settings) = settings.rule(RULE.id) else { return };
     findings.retain_mut(|finding| {
         let subject = finding.subject.filter(|_| finding.rule.id == RULE.id);
         let Some(subject) = subject.and_then(|index| catalog.subjects.get(index)) else { return true };

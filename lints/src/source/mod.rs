@@ -8,9 +8,8 @@ mod stdout_write;
 
 use rustc_hash::FxHashSet;
 use std::hash::Hash;
-use toolvet_core::{Finding, Operation};
-
-pub(crate) use description_lost::grade;
+use toolvet_core::engine::Settings;
+use toolvet_core::{Catalog, Finding, Operation};
 
 pub(crate) static RULES: &[&toolvet_core::Rule] = &[
     &schema_lost::RULE,
@@ -21,6 +20,14 @@ pub(crate) static RULES: &[&toolvet_core::Rule] = &[
 ];
 
 const MISSING_TEXT: [&str; 2] = ["missing-param-description", "missing-tool-description"];
+
+/// The readers report every loss. Whether it matters to a model is judged here.
+pub(crate) fn grade(findings: &mut Vec<Finding>, catalog: &Catalog, settings: &Settings) {
+    if !catalog.facts.is_empty() {
+        description_lost::grade(findings, catalog, settings);
+        constraint_lost::grade(findings, catalog, settings);
+    }
+}
 
 /// Drops the findings that only restate what a finding in the source explains. `view` gives an
 /// item's finding, and what identifies its subject.

@@ -7,7 +7,7 @@ use crate::support::{Run, Scratch};
 use crate::{list, notes, undescribed};
 
 fn many(count: usize) -> Vec<Value> {
-    (0..count).map(|number| undescribed(&format!("get_{number}"), "id")).collect()
+    (0..count).map(|number| undescribed(&format!("get_{number}"), &format!("p{number}"))).collect()
 }
 
 #[test]

@@ -111,12 +111,13 @@ impl Reading {
     pub fn locate(&self, subject: Option<usize>, pointer: &Pointer, part: &Part) -> Option<Span> {
         let root = self.catalog.definition(subject);
         let span = self.locate_under(root, &mut pointer.steps(), part);
-        // Words that a parameter's text takes from elsewhere, such as an enum, are shown on the parameter.
-        if matches!(part, Part::Range(_))
+        // Words that are gathered from several places, such as an enum's members, are shown on the parameter.
+        if let Part::Range(range) = part
             && self.catalog.origin == Origin::Source
             && pointer.is_within("/inputSchema")
             && let Some((words, whole)) =
                 span.as_ref().zip(self.locate_under(root, &mut pointer.steps(), &Part::Value))
+            && words.range.len() < range.len()
             && (words.file.path() != whole.file.path() || !whole.range.contains(&words.range.start))
         {
             return Some(whole);

@@ -2,7 +2,7 @@
 
 use toolvet_core::schema::{Keyword, Keywords, Node, Type};
 use toolvet_core::{Definition, Json};
-use toolvet_language::prose::{Lexicon, name_words, words};
+use toolvet_language::prose::{Lexicon, mentions, name_words, words};
 
 use super::described::value_schemas;
 
@@ -65,8 +65,20 @@ pub fn must_guess(tool: &Definition<'_>, name: &str, node: Node<'_>) -> bool {
         _ if is_number && !is_open => {
             !words(tool.description.unwrap_or_default()).any(|word| noun(word) == Some(Noun::Unit))
         }
-        _ => !is_in(tool, name),
+        _ => !is_in(tool, name) || is_one_of_many(tool, name),
     }
+}
+
+/// "The notes in a notebook" leaves open whether `notebook` is a name or an id.
+fn is_one_of_many(tool: &Definition<'_>, name: &str) -> bool {
+    let text = tool.description.unwrap_or_default();
+    let mut triples = words(text).zip(words(text).skip(1)).zip(words(text).skip(2));
+    !mentions(text, "by|name|id")
+        && triples.any(|((preposition, article), noun)| {
+            noun == name
+                && matches!(article, "a" | "an")
+                && matches!(preposition, "in" | "of" | "from" | "for")
+        })
 }
 
 /// A default shows a value that works, and a model does right to leave the parameter out.

@@ -21,7 +21,7 @@ enum Noun {
     /// A number that needs no unit.
     Count,
     Unit,
-    /// Has many forms, however plain its purpose.
+    /// Has many forms or units, however plain its purpose.
     Notation,
 }
 
@@ -34,7 +34,10 @@ static NOUNS: Lexicon<Noun> = Lexicon::new(&[
     (Noun::Key, "id uuid number slug code path"),
     (Noun::Count, "limit count num max min page offset result item k port pid year"),
     (Noun::Unit, "ms millisecond second minute hour day byte px pixel"),
-    (Noun::Notation, "date time timestamp color colour filter format type mode status range"),
+    (
+        Noun::Notation,
+        "date time timestamp color colour filter format type mode status range timeout duration delay size length",
+    ),
 ]);
 
 /// False where the schema, a plain name or the tool's own words show what to pass.
@@ -56,15 +59,22 @@ pub fn must_guess(tool: &Definition<'_>, name: &str, node: Node<'_>) -> bool {
     let noun = |word: &str| NOUNS.get(word).or_else(|| NOUNS.get(word.strip_suffix(['s', 'S'])?));
     let last = name_words(name).last().and_then(noun);
     let is_qualified = name_words(name).nth(1).is_some();
+    let has_unit = || words(tool.description.unwrap_or_default()).any(|word| noun(word) == Some(Noun::Unit));
+    let counts = name_words(name).any(|word| matches!(noun(word), Some(Noun::Count | Noun::Unit)));
+    let ending = name_words(name).last().unwrap_or_default();
     match last {
         Some(Noun::Text) => false,
         Some(Noun::Key) => !is_qualified && !is_in(tool, name),
-        Some(Noun::Notation) => true,
-        _ if name_words(name).any(|word| matches!(noun(word), Some(Noun::Count | Noun::Unit))) => false,
-        // A number needs its unit, even where the text names it.
-        _ if is_number && !is_open => {
-            !words(tool.description.unwrap_or_default()).any(|word| noun(word) == Some(Noun::Unit))
+        Some(Noun::Notation) => !(is_number && (counts || has_unit())),
+        _ if counts => false,
+        // A plural is a list of the things or a count of them, and `hostname` is a name.
+        _ if ending.len() > 3
+            && (ending.ends_with('s') && !ending.ends_with("ss") || ending.ends_with("name")) =>
+        {
+            false
         }
+        // An operand, as `n` is, or the unit in `weight_kg`.
+        _ if is_number && !is_open && ending.len() <= 1 + usize::from(is_qualified) => false,
         _ => !is_in(tool, name) || is_one_of_many(tool, name),
     }
 }

@@ -23,7 +23,7 @@ static CALLERS_OWN: Words = Words::new(
 );
 /// Text with one of these lists keys, welcomes any, or says where to look them up.
 const EXPLAINS: &str = "key|keys|e.g|example|examples|such as|like|include|including|containing|must have|\
-    any|arbitrary|custom|free-form|map|mapping|schema|same|see|returned|output of";
+    any|arbitrary|custom|free-form|map|mapping|schema|spec|same|see|returned|output of";
 
 fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
     if !tool.json.get("description").is_none_or(Json::is_certain) {
@@ -59,7 +59,12 @@ fn is_keyless(node: Node<'_>) -> bool {
     let declares = |schema: Node<'_>| {
         schema.get(Keyword::Properties).is_some_and(|all| !all.is_certain() || !all.members().is_empty())
     };
-    objects.peek().is_some() && objects.all(is_bare) && !value_schemas(node).any(declares) && !is_opaque(node)
+    let may_be_text = node.all_types().contains(Type::String) || node.get_str(Keyword::Default).is_some();
+    !may_be_text
+        && objects.peek().is_some()
+        && objects.all(is_bare)
+        && !value_schemas(node).any(declares)
+        && !is_opaque(node)
 }
 
 fn is_explained(tool: &Definition<'_>, name: &str, node: Node<'_>) -> bool {

@@ -47,7 +47,7 @@ static DISOWNS: Words = Words::new(
      ignored applies deprecated",
 );
 const DISOWNS_PHRASES: &str = "e.g|z.b|如|例|예:|예)|예시|常用|常见|包括|only for|used for|used with|valid for|valid with|\
-    available for|supported for|available in|supported by|supported in|only with|only in|in the format|in format|of the form|{";
+    available for|supported for|available in|supported by|supported in|only with|only in|in the format|in format|of the form|{|[[";
 
 /// After a list, these say that it is not the whole.
 const REOPENS: &str = "not exhaustive|non-exhaustive|see all|full list|complete list|any other|or any|any valid|\

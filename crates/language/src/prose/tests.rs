@@ -190,6 +190,7 @@ fn qualities_dates_layouts_and_cases_are_no_sets() {
         "The style of the title should be accurate, rich, creative, and short.",
         "Sailing period: '2024-01-31' or '2024-02-29'",
         "The place, format: north, east",
+        "Corners, format: [[n1,e1], [n2,e2]]",
         "地点，格式为：经度，纬度",
         "Rig mode: 'fore'/'aft' for ships, 'oars' for boats",
     ];

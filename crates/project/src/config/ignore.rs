@@ -124,6 +124,10 @@ impl Ignore {
         })
     }
 
+    pub fn has_path(&self) -> bool {
+        self.path.is_some()
+    }
+
     fn matches_path(&self, span: Option<&Span>, root: &Path) -> bool {
         let relative = || span?.file.path().strip_prefix(root).ok();
         self.path.as_ref().is_none_or(|globs| relative().is_some_and(|path| globs.is_match(path)))

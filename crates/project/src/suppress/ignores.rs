@@ -113,7 +113,8 @@ fn unused_entry<'a>(
         && !outcome.readings.is_empty()
         && !run.inputs.is_excerpt
         && run.settings.rule("unused-ignore").is_some()
-        && !unread().iter().any(|reading| entry.may_concern(reading, &run.config.root));
+        && (!entry.has_path() && run.inputs.covers(&run.config.root)
+            || !unread().iter().any(|reading| entry.may_concern(reading, &run.config.root)));
     is_idle.then(|| {
         run.unused(span, &key, format!("the ignore for {key} matches no finding"), "remove the entry")
     })?

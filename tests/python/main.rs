@@ -5,6 +5,7 @@ mod support;
 
 mod bad_input;
 mod fixes;
+mod following;
 mod reading;
 
 use serde_json::Value;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::Meeting;
 use super::{
@@ -49,6 +49,7 @@ pub(super) struct Stack {
     pub(super) is_top_seeking: bool,
     pub(super) unfollowed_calls: usize,
     wasted_calls: FxHashMap<At, usize>,
+    given_data: FxHashSet<At>,
 }
 
 pub(super) struct Activation {
@@ -134,6 +135,20 @@ impl Machine<'_> {
         self.stack.running.iter().rev().map(|activation| activation.function)
     }
 
+    /// Whether the function that is written there has been called with data, as a helper is. An edit
+    /// in it may then change several definitions.
+    pub fn was_given_data(&self, function: At) -> bool {
+        self.stack.given_data.contains(&function)
+    }
+
+    fn is_data(&self, value: Value) -> bool {
+        match self.plain(value).kind {
+            Kind::Object(id) => self[id].class.is_none(),
+            Kind::Model(_) => false,
+            _ => !value.is_unknown(),
+        }
+    }
+
     /// Calls a value, as a library would call a callback.
     pub fn apply(&mut self, callee: Value, this: Value, arguments: &[Value]) -> Value {
         self.call(callee, this, &Call::implicit(arguments, callee.at))
@@ -154,7 +169,11 @@ impl Machine<'_> {
                 let result = self.nested(|machine| machine.call_modelled(callee, call)).flatten();
                 result.inspect(|&result| self.note_modelled_call(callee, call, result))
             }
-            Kind::Object(id) => self[id].base.and_then(|base| self.nested(|it| it.call(base, this, call))),
+            Kind::Object(id) => {
+                let own =
+                    self.nested(|machine| machine.language().call_object(machine, callee, call)).flatten();
+                own.or_else(|| self[id].base.and_then(|base| self.nested(|it| it.call(base, this, call))))
+            }
             _ => None,
         };
         result.unwrap_or_else(|| self.call_unknown(callee, call))
@@ -247,6 +266,9 @@ impl Machine<'_> {
         let (syntax, reserve) = (&*closure.syntax, self.reserve);
         self.reserve += self.fuel.saturating_sub(self.reserve) / 16;
         self.note_called(closure.at());
+        if self.trace.is_none() && call.values().any(|value| self.is_data(value)) {
+            self.stack.given_data.insert(closure.at());
+        }
         let yielded = syntax.is_generator.then(|| self.new_list(Vec::new(), call.at));
         let list = yielded.and_then(|list| if let Kind::List(id) = list.kind { Some(id) } else { None });
         self.stack.running.push(Activation {
@@ -349,6 +371,12 @@ impl Machine<'_> {
         given: Value,
         is_given: bool,
     ) -> Value {
+        // Where every argument must be given, something that is not followed gives it, such as a decorator.
+        let is_supplied = given.kind == Kind::Undefined && parameter.default.is_none();
+        let given = match is_supplied && !self.language.conventions().has_undefined {
+            true => self.new_root(Root::Parameter, env.at(parameter.range)),
+            false => given,
+        };
         let annotation = parameter.annotation.as_ref().filter(|_| self.has_no_origin(given));
         let typed = annotation.and_then(|it| self.language().stand_in(self, closure.env, it));
         match (typed, parameter.default.as_ref().filter(|_| !is_given)) {

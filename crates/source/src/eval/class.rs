@@ -147,7 +147,7 @@ impl Machine<'_> {
     }
 
     /// An unknown member of an instance, or what its field's type says of it.
-    pub(super) fn typed_field(&mut self, instance: ObjectId, name: &str, unknown: Value) -> Value {
+    pub fn typed_field(&mut self, instance: ObjectId, name: &str, unknown: Value) -> Value {
         // What a library made is known better by how it was made.
         let is_made =
             self.library_of(unknown).is_some() && matches!(self.term(unknown), Some(Term::Call(..)));

@@ -51,7 +51,11 @@ impl Machine<'_> {
                 if member.is_optional && object.is_nullish() {
                     return at.value(Kind::Undefined);
                 }
-                self.member(object, &member.name.name, at).maybe_if(member.is_optional && object.maybe)
+                let value =
+                    self.member(object, &member.name.name, at).maybe_if(member.is_optional && object.maybe);
+                let is_shown_here =
+                    self.object(object).is_none() && self.language.is_shown_where_named(self, value);
+                if is_shown_here { value.shown_at(at) } else { value }
             }
             ExprKind::Index(sides) => {
                 let (object, key) = (self.eval(env, &sides[0]), self.eval(env, &sides[1]));
@@ -236,7 +240,8 @@ impl Machine<'_> {
         callee.last_name().map_or(result, |name| self.language().call_made(self, name, &call, result))
     }
 
-    fn add_named(&mut self, env: Env, item: &Item, call: &mut Call) {
+    /// Evaluates a named argument, or a spread of them, into a call.
+    pub fn add_named(&mut self, env: Env, item: &Item, call: &mut Call) {
         match &item.kind {
             ItemKind::Named(name) => {
                 let value = self.eval(env, &item.value);

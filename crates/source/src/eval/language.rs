@@ -27,6 +27,12 @@ pub trait Language {
         machine.external("", name, at)
     }
 
+    /// Whether a constant or a member of a class or a module is shown where the code names it, and not
+    /// where it is made.
+    fn is_shown_where_named(&self, _machine: &Machine<'_>, _value: Value) -> bool {
+        false
+    }
+
     /// `receiver.name` that the receiver does not hold itself, such as a string's `length`.
     fn member(&self, _machine: &mut Machine<'_>, _receiver: Value, _name: &str, _at: At) -> Option<Value> {
         None
@@ -34,6 +40,11 @@ pub trait Language {
 
     /// `receiver[key]`. Asked first.
     fn index(&self, _machine: &mut Machine<'_>, _receiver: Value, _key: Value, _at: At) -> Option<Value> {
+        None
+    }
+
+    /// What iterating gives over something other than a list, a map or a model.
+    fn items(&self, _machine: &mut Machine<'_>, _value: Value) -> Option<Vec<Value>> {
         None
     }
 
@@ -49,6 +60,11 @@ pub trait Language {
 
     /// A built-in or a library's function or class; see [`Machine::path_of`].
     fn call_symbol(&self, machine: &mut Machine<'_>, callee: Value, call: &Call) -> Option<Value>;
+
+    /// Calls an instance as a function.
+    fn call_object(&self, _machine: &mut Machine<'_>, _object: Value, _call: &Call) -> Option<Value> {
+        None
+    }
 
     /// Calls a class of the project; see [`Machine::new_instance`].
     fn construct(&self, machine: &mut Machine<'_>, class: ClassId, call: &Call) -> Value;

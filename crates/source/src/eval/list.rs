@@ -53,7 +53,8 @@ impl Machine<'_> {
             }
             Kind::Undefined | Kind::Null => Some(Vec::new()),
             Kind::Model(_) => self.any_model(value).and_then(|model| model.items(self, value)),
-            _ => None,
+            _ if value.is_unknown() => None,
+            _ => self.nested(|machine| machine.language().items(machine, value.present())).flatten(),
         };
         let items = known.unwrap_or_else(|| vec![self.any_item_of(value)]);
         items.into_iter().map(|item| item.maybe_if(value.maybe)).collect()

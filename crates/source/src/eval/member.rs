@@ -82,9 +82,11 @@ impl Machine<'_> {
             return self.for_each_choice(value, &mut |machine, value| machine.index(value, key, at));
         }
         let value = value.present();
-        if let Some(given) = self.language().index(self, value, key, at) {
-            return given;
-        }
+        self.language().index(self, value, key, at).unwrap_or_else(|| self.held(value, key, at))
+    }
+
+    /// `value[key]`, whatever more the language makes of it. Undefined where there is surely none.
+    pub fn held(&mut self, value: Value, key: Value, at: At) -> Value {
         if let Kind::OneOf(_) = key.kind {
             return self.for_each_choice(key, &mut |machine, key| machine.index(value, key, at));
         }

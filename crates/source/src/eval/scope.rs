@@ -92,7 +92,15 @@ impl Machine<'_> {
     }
 
     pub fn lookup(&mut self, env: Env, name: &str, at: At) -> Value {
-        self.bound(env, name).unwrap_or_else(|| self.language().global(self, name, at))
+        let Some(value) = self.bound(env, name) else { return self.language().global(self, name, at) };
+        let is_constant = || {
+            self.holder(env, name).is_some_and(|(scope, _)| self.outer(Env { scope, ..env }).scope == scope)
+        };
+        if self.language.is_shown_where_named(self, value) && is_constant() {
+            value.shown_at(at)
+        } else {
+            value
+        }
     }
 
     /// A value for an entry, which `expr` gives when the entry is first read.

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use ruff_python_ast::{Expr, Stmt};
-
 use crate::text::Text;
 
 const PARAMETER_HEADINGS: &[&str] = &[
@@ -57,10 +55,6 @@ const OTHER_HEADINGS: &[&str] = &[
 const SPHINX_PARAMETERS: &[&str] = &[":param ", ":parameter ", ":arg ", ":argument ", ":key ", ":keyword "];
 const SPHINX_OTHERS: &[&str] = &[":return", ":raise", ":except", ":var ", ":ivar ", ":cvar "];
 
-pub fn of(body: &[Stmt]) -> Option<&Expr> {
-    Some(&*body.first()?.as_expr_stmt()?.value).filter(|expr| expr.is_string_literal_expr())
-}
-
 pub fn is_parameter_heading(line: &str) -> bool {
     PARAMETER_HEADINGS.contains(&line.trim_matches([' ', '\t', ':', '*']).to_lowercase().as_str())
 }
@@ -74,7 +68,8 @@ pub fn clean(text: &Text) -> Text {
 }
 
 pub struct Entry {
-    pub name: String,
+    /// NumPy's style lets several share one entry.
+    pub names: Vec<String>,
     pub text: Text,
     /// Its lines, in the cleaned docstring.
     pub range: Range<usize>,
@@ -134,7 +129,9 @@ impl Docstring {
     }
 
     pub fn entry(&self, name: &str) -> Option<&Entry> {
-        self.entries.iter().find(|entry| entry.name == name && !entry.text.as_str().is_empty())
+        self.entries
+            .iter()
+            .find(|entry| entry.names.iter().any(|own| own == name) && !entry.text.as_str().is_empty())
     }
 }
 
@@ -183,8 +180,8 @@ fn read_section(text: &Text, lines: &[Line<'_>], style: Style, is_regular: bool,
             end = more.range().end;
         }
         match name_and_rest(first.text, style) {
-            Some((name, rest)) => entries.push(Entry {
-                name: name.into(),
+            Some((names, rest)) => entries.push(Entry {
+                names: names.split(',').map(|name| name.trim().into()).collect(),
                 text: text.slice(first.range().end - rest.len()..end).dedent(1).trim(),
                 range: first.range().start..end,
                 is_regular: is_regular && !first.text.starts_with(['-', '*', '`']),
@@ -202,14 +199,17 @@ fn name_and_rest(line: &str, style: Style) -> Option<(&str, &str)> {
                 SPHINX_PARAMETERS.iter().find_map(|start| line.strip_prefix(start))?.split_once(':')?;
             (names.split_whitespace().last()?, rest)
         }
-        Style::Numpy => (line.split([' ', ':']).next()?, ""),
+        Style::Numpy => {
+            let head = line.split(':').next()?.trim_end();
+            (if head.contains(',') { head } else { head.split(' ').next()? }, "")
+        }
         Style::Google => {
             let (head, rest) = line.trim_start_matches(['-', '*', ' ']).split_once(':')?;
             (head.split('(').next()?.trim_matches([' ', '`', '*']), rest)
         }
     };
     let is_heading = style == Style::Numpy && OTHER_HEADINGS.contains(&line.to_lowercase().as_str());
-    let is_name =
-        !name.is_empty() && name.chars().all(|character| character.is_alphanumeric() || character == '_');
-    (is_name && !is_heading).then_some((name, rest))
+    let is_name = |name: &str| !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || it == '_');
+    let are_names = is_name(name) || style == Style::Numpy && name.split(',').map(str::trim).all(is_name);
+    (are_names && !is_heading).then_some((name, rest))
 }

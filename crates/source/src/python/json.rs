@@ -1,126 +1,160 @@
-//! Values as the JSON that they are serialised to.
+//! Values as the JSON that they are serialised to, and generated JSON as values.
 
 use rustc_hash::FxHashSet;
-use toolvet_core::json::{Kind as JsonKind, MAX_DEPTH, Member, Object};
+use toolvet_core::json::{Kind as JsonKind, MAX_DEPTH, Member, Number, Object};
 use toolvet_core::{Anchor, Json};
 
-use super::eval::Interpreter;
 use super::fix::{self, Entries, Site, Spelling};
-use super::value::{Args, At, Kind, Value, last_part};
+use super::runtime::enums;
+use super::runtime::fields::AssumedTexts;
+use super::sdk::Message;
+use super::symbols::made_by;
+use crate::anchors::Anchors;
+use crate::eval::{At, Entry, Kind, Machine, Value};
 use crate::stack::cost_at;
-
-/// The protocol's models that make up a definition.
-const MODELS: &[&str] = &[
-    "Tool",
-    "Prompt",
-    "Resource",
-    "ResourceTemplate",
-    "ToolAnnotations",
-    "Annotations",
-    "Icon",
-    "PromptArgument",
-    "ToolExecution",
-];
+use crate::text::Text;
 
 /// A value may stand deep in a schema, and the whole must stay within what JSON readers take.
 const DEEPEST: usize = MAX_DEPTH / 4;
 
-impl<'a> Interpreter<'a> {
-    pub fn json(&mut self, value: &Value<'a>) -> Json {
-        self.json_within(value, DEEPEST)
-    }
+/// Whether a text that rests on an assumption has been written since this was last taken.
+#[derive(Default)]
+pub struct WroteAssumed(pub bool);
 
-    fn json_within(&mut self, value: &Value<'a>, depth: usize) -> Json {
-        let at = value.at;
-        let written = (!at.reused && at.expr.is_some()).then_some(Site::Value);
-        let (json, site) = match &value.kind {
-            _ if depth == 0 => (Json::UNKNOWN, None),
-            Kind::List(_) | Kind::Dict(_) if !self.spend(cost_at(DEEPEST.saturating_sub(depth))) => {
-                (Json::UNKNOWN, None)
-            }
-            Kind::None => (Json::NULL, written),
-            Kind::Bool(value) => ((*value).into(), written),
-            Kind::Number(number) => (Json::new(JsonKind::Number(number.clone())), written),
-            Kind::Str(text) if self.can_copy(text) => {
-                return self.anchors.string(at.span(), (**text).clone(), written);
-            }
-            Kind::Member(_, value) => return self.json_within(value, depth - 1),
-            Kind::List(index) => {
-                let list = self.contents(*index);
-                let items: Vec<Json> =
-                    list.values.iter().map(|item| self.json_within(item, depth - 1)).collect();
-                let site = fix::items(at).filter(|written| written.items.len() == items.len());
-                (Json { partial: list.open, ..Json::array(items) }, site.map(Site::Items))
-            }
-            Kind::Dict(index) => {
-                let dict = self.contents(*index);
-                let entries =
-                    dict.entries().filter_map(|(key, value)| Some((key.as_str()?.into(), key.at, value)));
-                let mut object = self.object(entries, depth);
-                object.partial = dict.open || object.members().len() < dict.keys.len();
-                (object, Entries::of(at, Spelling::Verbatim).map(Site::Entries))
-            }
-            Kind::Schema(index, pointer) => {
-                let schema = self.schemas[*index].pointer(pointer).cloned();
-                return schema.filter(|schema| self.spend(size(schema))).unwrap_or(Json::UNKNOWN);
-            }
-            Kind::Made(path, args)
-                if MODELS.contains(&last_part(path)) && (path.starts_with("mcp") || !path.contains('.')) =>
-            {
-                return self.model_json(args, depth);
-            }
-            Kind::Made(path, args) if last_part(path) == "AnyUrl" && args.positional.len() == 1 => {
-                return self.json_within(&args.positional[0], depth - 1);
-            }
-            _ => (Json::UNKNOWN, None),
-        };
-        json.at(self.anchor(at, site))
-    }
+pub fn anchors<'m>(machine: &'m mut Machine<'_>) -> &'m mut Anchors<Site> {
+    machine.state()
+}
 
-    /// One of the protocol's own models, whose fields are camel case on the wire.
-    fn model_json(&mut self, args: &Args<'a>, depth: usize) -> Json {
-        let given = args.keywords.iter().filter(|keyword| !keyword.value.is_none());
-        let object =
-            self.object(given.map(|keyword| (keyword.name.to_string(), keyword.at, &keyword.value)), depth);
-        let site = Entries::of(args.at, Spelling::Verbatim).map(Site::Entries);
-        Json { partial: args.open, ..object }.at(self.anchor(args.at, site))
+pub fn anchor(machine: &mut Machine<'_>, at: At, site: Option<Site>) -> Anchor {
+    match (machine.span(at), site) {
+        (Some(span), Some(site)) => anchors(machine).add_with(span, site),
+        (Some(span), None) => anchors(machine).add(span),
+        (None, _) => at.anchor().unwrap_or(Anchor::NONE),
     }
+}
 
-    fn object<'v>(
-        &mut self,
-        entries: impl Iterator<Item = (String, At<'a>, &'v Value<'a>)>,
-        depth: usize,
-    ) -> Json
-    where
-        'a: 'v,
-    {
-        let mut seen = FxHashSet::default();
-        let members = entries.filter(|(key, ..)| seen.insert(key.clone())).map(|(key, at, value)| {
-            let value = self.json_within(value, depth - 1);
-            self.anchors.member(&key, at.span(), value)
-        });
-        object(members.collect())
-    }
+pub fn of(machine: &mut Machine<'_>, value: Value) -> Json {
+    within(machine, value, DEEPEST)
+}
 
-    pub fn anchor(&mut self, at: At<'a>, site: Option<Site>) -> Anchor {
-        match site {
-            Some(site) => self.anchors.add_with(at.span(), site),
-            None => self.anchors.add(at.span()),
+fn within(machine: &mut Machine<'_>, value: Value, depth: usize) -> Json {
+    // A container that is only sometimes there is, where it is, as it is written.
+    let value = machine.settled(if value.is_scalar() { value } else { value.present() });
+    let at = value.at;
+    let (json, site) = match value.kind {
+        _ if depth == 0 => (Json::UNKNOWN, None),
+        Kind::List(_) | Kind::Object(_) | Kind::Model(_)
+            if !machine.spend(cost_at(DEEPEST.saturating_sub(depth))) =>
+        {
+            (Json::UNKNOWN, None)
         }
-    }
+        Kind::Text(id) if machine.spend(machine[id].text.as_str().len() / 64) => {
+            let json = string(machine, machine[id].text.clone(), at);
+            return Json { partial: json.partial || value.maybe, ..json };
+        }
+        _ if value.maybe => (Json::UNKNOWN, None),
+        Kind::Null => (Json::NULL, fix::value(machine, at)),
+        Kind::Bool(truth) => (truth.into(), fix::value(machine, at)),
+        Kind::Number(whole) if whole.fract() == 0.0 => ((whole as i64).into(), fix::value(machine, at)),
+        Kind::Number(number) | Kind::Float(number) => (
+            Number::from_f64(number).map_or(Json::UNKNOWN, |it| Json::new(JsonKind::Number(it))),
+            fix::value(machine, at),
+        ),
+        Kind::List(id) => {
+            let all = machine.items(value);
+            all.iter().filter(|item| item.maybe).for_each(|&item| _ = machine.settled(item));
+            let known = all.iter().filter(|item| !(item.maybe && item.is_unknown()));
+            let items: Vec<Json> = known.map(|item| within(machine, item.present(), depth - 1)).collect();
+            let site = machine[id].literal.as_ref().and_then(|literal| fix::list(machine, at, literal));
+            (Json { partial: all.iter().any(|item| item.maybe), ..Json::array(items) }, site.map(Site::Items))
+        }
+        Kind::Object(id) if machine[id].is_map => {
+            let (entries, open) = machine.entries(value);
+            machine[id].base.into_iter().for_each(|base| _ = machine.settled(base));
+            let site =
+                machine[id].literal.as_ref().and_then(|literal| Entries::of_dict(machine, at, literal));
+            (members(machine, &entries, open, depth), site.map(Site::Entries))
+        }
+        Kind::Model(_) if let Some(member) = machine.model::<enums::Member>(value) => {
+            return within(machine, member.value, depth - 1);
+        }
+        Kind::Model(_) if let Some(message) = machine.model::<Message>(value) => {
+            let (mut entries, open) = machine.entries(at.value(Kind::Object(message.fields)));
+            entries.retain(|entry| !entry.value.is_nullish());
+            let site = Entries::of_call(machine, &message.call, Spelling::Verbatim).map(Site::Entries);
+            return members(machine, &entries, open, depth).at(anchor(machine, message.call.at, site));
+        }
+        _ if let Some(url) = made_by(machine, value, "AnyUrl").filter(|call| call.arguments.len() == 1) => {
+            return within(machine, url.argument(0), depth - 1);
+        }
+        _ => (Json::UNKNOWN, None),
+    };
+    json.at(anchor(machine, at, site))
+}
 
-    /// Sets a member whose key is written at `key_at`.
-    pub fn put(&mut self, object: &mut Json, key: &str, key_at: At<'a>, value: Json) {
-        let member = self.anchors.member(key, key_at.span(), value);
-        put(object, member);
+pub fn string(machine: &mut Machine<'_>, text: Text, at: At) -> Json {
+    let Some(span) = machine.span(at) else {
+        return Json { partial: text.has_hole(), ..Json::from(text.as_str()) }.at(anchor(machine, at, None));
+    };
+    if machine.seen_state::<AssumedTexts>().is_some_and(|texts| texts.0.contains(&at)) {
+        machine.state::<WroteAssumed>().0 = true;
     }
+    // Without a quotation mark it is a name, such as a function's.
+    let site = fix::value(machine, at).filter(|_| span.text().contains(['"', '\'']));
+    anchors(machine).string(span, text, site)
+}
+
+fn members(machine: &mut Machine<'_>, entries: &[Entry], open: bool, depth: usize) -> Json {
+    let mut seen = FxHashSet::default();
+    // A key that is not a string is held under a name that starts with a zero.
+    let named = entries.iter().filter(|entry| !entry.key.starts_with('\0') && seen.insert(&entry.key));
+    let members = named.map(|entry| {
+        let value = within(machine, entry.value, depth - 1);
+        Member { key: entry.key.clone(), anchor: anchor(machine, entry.key_at, None), value }
+    });
+    let members: Vec<Member> = members.collect();
+    let may_lack = entries.iter().any(|entry| entry.value.maybe && !entry.value.is_scalar());
+    Json { partial: open || may_lack || members.len() < entries.len(), ..object(members) }
+}
+
+/// Generated JSON as a value, which keeps its anchors when it is written again.
+pub fn to_value(machine: &mut Machine<'_>, json: &Json) -> Value {
+    let at = At::anchored(json.anchor);
+    match &json.kind {
+        _ if !machine.spend(1) => at.unknown(),
+        JsonKind::Null => at.value(Kind::Null),
+        JsonKind::Bool(truth) => at.value(Kind::Bool(*truth)),
+        JsonKind::Number(number) => {
+            let kind = if number.is_f64() { Kind::Float } else { Kind::Number };
+            at.value(number.as_f64().map_or(Kind::Unknown, kind))
+        }
+        JsonKind::String(text) => machine.new_text(Text::generated(text.as_str()), at).maybe_if(json.partial),
+        JsonKind::Array(items) => {
+            let mut items: Vec<Value> = items.iter().map(|item| to_value(machine, item)).collect();
+            items.extend(json.partial.then_some(Value::ANY_ITEMS));
+            machine.new_list(items, at)
+        }
+        JsonKind::Object(_) => {
+            let entry = |it: &Member| {
+                Entry::new(it.key.clone(), At::anchored(it.anchor), to_value(machine, &it.value))
+            };
+            let entries: Vec<Entry> = json.members().iter().map(entry).collect();
+            machine.map_of(entries, json.partial, at)
+        }
+        JsonKind::Unknown => at.unknown(),
+    }
+}
+
+/// Sets a member whose key is written at `key_at`.
+pub fn put(machine: &mut Machine<'_>, object: &mut Json, key: &str, key_at: At, value: Json) {
+    replace(object, Member { key: key.into(), anchor: anchor(machine, key_at, None), value });
 }
 
 pub fn object(members: Vec<Member>) -> Json {
     Json::new(JsonKind::Object(Object::new(members)))
 }
 
-fn put(object: &mut Json, member: Member) {
+fn replace(object: &mut Json, member: Member) {
     object.edit_members(|members| {
         members.retain(|old| old.key != member.key);
         members.push(member);
@@ -130,7 +164,7 @@ fn put(object: &mut Json, member: Member) {
 /// Adds the members of `extra`.
 pub fn extend(object: &mut Json, extra: Json) {
     object.partial |= !extra.is_certain();
-    extra.into_members().into_iter().for_each(|member| put(object, member));
+    extra.into_members().into_iter().for_each(|member| replace(object, member));
 }
 
 /// An object of which nothing is known yet.
@@ -156,8 +190,4 @@ pub fn title_case(name: &str) -> String {
         }
     }
     title
-}
-
-fn size(json: &Json) -> usize {
-    1 + json.items().iter().chain(json.members().iter().map(|member| &member.value)).map(size).sum::<usize>()
 }

@@ -1,22 +1,25 @@
-//! Python. A small interpreter runs as much of a package as declares its tools, with a model of each
-//! SDK in place of the real one.
+//! Python: its lowering, its builtins, and a model of each SDK in place of the real one.
 
 mod docstring;
-mod eval;
 mod fix;
+mod import;
 mod json;
-mod module;
+mod lower;
+mod runtime;
 mod schema;
 mod sdk;
-mod value;
+mod symbols;
+
+use std::rc::Rc;
 
 use memchr::memmem;
 use toolvet_core::{Files, Reading};
 
-use crate::Language;
-use crate::package::{Package, unreadable};
-use eval::Interpreter;
-use module::Arena;
+use crate::eval::Machine;
+use crate::package::Package;
+use crate::{Language, cache};
+use import::Resolver;
+use runtime::Python;
 
 pub(crate) const LANGUAGE: Language = Language { extensions: &["py"], manifests: MANIFESTS, read };
 
@@ -27,20 +30,20 @@ fn read(packages: &[Package], files: &dyn Files) -> Vec<Reading> {
 }
 
 fn read_package(package: &Package, files: &dyn Files) -> Option<Reading> {
-    let (modules, annotations) = (Arena::default(), Arena::default());
-    let mut interpreter = Interpreter::new(&package.root, files, &modules, &annotations);
-    let mut unread = Vec::new();
+    let resolver = Resolver::new(&package.root, files);
+    let (mut roots, mut unread) = (Vec::new(), Vec::new());
     for path in &package.paths {
-        match files.read(path) {
-            Some(file) if mentions_sdk(file.text()) || may_register(file.text()) => {
-                interpreter.run_file(path);
-            }
+        match resolver.read(path) {
+            Some(file) if mentions_sdk(file.text()) || may_register(file.text()) => roots.push(file),
             Some(_) => {}
-            None => unread.push(unreadable(path, &mut interpreter.anchors)),
+            None => unread.push(path.as_path()),
         }
     }
-    interpreter.run_uncalled_functions();
-    interpreter.into_reading(unread)
+    cache::prepare(&roots, lower::lower);
+    let mut machine = Machine::new(Rc::new(Python(&resolver)), &resolver);
+    sdk::begin(&mut machine, &package.root, roots.first().cloned());
+    machine.search(roots.iter().map(|file| file.path()));
+    sdk::into_reading(&mut machine, &package.root, &unread)
 }
 
 fn mentions_sdk(text: &str) -> bool {

@@ -89,7 +89,7 @@ fn has_plain_head(docstring: &Docstring, entry: &Entry) -> bool {
     let whole = &docstring.text.as_str()[entry.range.clone()];
     let first_line = entry.text.as_str().lines().next().unwrap_or_default();
     let head = whole.rsplit_once(first_line).map_or(whole, |(head, _)| head);
-    let aside = head.split_once(entry.name.as_str()).map_or(head, |(_, aside)| aside);
+    let aside = head.split_once(entry.names[0].as_str()).map_or(head, |(_, aside)| aside);
     let kind = aside.trim().trim_matches([':', '(', ')', '`', '*', ' ']);
     let kind = [", optional", ", required"].iter().find_map(|end| kind.strip_suffix(end)).unwrap_or(kind);
     // A type has spaces only between its brackets and around a bar.

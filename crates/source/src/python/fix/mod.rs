@@ -16,7 +16,7 @@ use crate::edit::{self, Reviewer};
 pub use imports::Imports;
 use literal::python;
 pub use literal::{remove_entry, remove_with_space};
-pub use site::{Entries, Field, Options, Site, Spelling, bracketed, items};
+pub use site::{Entries, Field, Options, Site, Spelling, bracketed, list, subscript, type_name, value};
 
 /// Each bound of pydantic's `Field`, its keyword in a schema, and the type that it has that keyword on.
 pub const CONSTRAINTS: &[(&str, &str, &str)] = &[

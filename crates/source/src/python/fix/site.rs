@@ -3,15 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ruff_python_ast::Expr;
-use ruff_text_size::{Ranged, TextRange};
 use toolvet_core::{Span, TextEdit};
 
 use super::Imports;
 use crate::edit::List;
-use crate::python::module::last_name;
+use crate::eval::{At, Call, Machine};
+use crate::ir::{self, ItemKind, Key, ListShape};
+use crate::python::lower::Extra;
 use crate::python::schema::{Declared, Stray};
-use crate::python::value::{Args, At};
+use crate::python::symbols::as_field;
 
 pub enum Site {
     /// An expression that a literal can replace.
@@ -66,34 +66,53 @@ pub struct Options {
     pub imports: Arc<Imports>,
 }
 
-/// The items of a list display, or of a subscript.
-pub fn items(at: At<'_>) -> Option<List> {
-    match at.expr.filter(|_| !at.reused)? {
-        Expr::List(list) if !list.iter().any(Expr::is_starred_expr) => {
-            Some(bracketed(at, list.range, list.iter().map(Ranged::range)))
-        }
-        Expr::Subscript(subscript) => {
-            let slice = &*subscript.slice;
-            let items = slice.as_tuple_expr().map_or(std::slice::from_ref(slice), |tuple| &tuple.elts);
-            let is_plain = !slice.as_tuple_expr().is_some_and(|tuple| tuple.parenthesized);
-            is_plain.then(|| {
-                bracketed(
-                    at,
-                    TextRange::new(subscript.value.end(), subscript.end()),
-                    items.iter().map(Ranged::range),
-                )
-            })
-        }
-        _ => None,
-    }
+/// The imports of the file that holds `at`, if an edit there is sound. It is not in a loop or a helper,
+/// where one edit would change several definitions, nor in a file of data.
+fn editable(machine: &Machine<'_>, at: At) -> Option<Arc<Imports>> {
+    let extra = Extra::of(machine.syntax(at.module)?).filter(|_| at.range.start < at.range.end)?;
+    let is_reused =
+        extra.regions_around(at.range).any(|it| it.is_loop || machine.was_given_data(at.on(it.range)));
+    (!is_reused).then(|| Arc::clone(&extra.imports))
+}
+
+pub fn value(machine: &Machine<'_>, at: At) -> Option<Site> {
+    editable(machine, at).map(|_| Site::Value)
+}
+
+pub fn type_name(machine: &Machine<'_>, at: At) -> Option<Site> {
+    editable(machine, at).map(Site::Type)
+}
+
+/// The items of a list display.
+pub fn list(machine: &Machine<'_>, at: At, written: &ir::List) -> Option<List> {
+    let is_plain =
+        written.shape == ListShape::List && written.items.iter().all(|it| matches!(it.kind, ItemKind::Plain));
+    editable(machine, at).filter(|_| is_plain && at.range == written.range)?;
+    bracketed(machine, at, written.items.iter().map(|item| item.range))
+}
+
+/// The items of the subscript at `at`. `several` is its tuple, if it has one.
+pub fn subscript(machine: &Machine<'_>, at: At, several: Option<&ir::List>) -> Option<List> {
+    editable(machine, at)?;
+    let (base, inside) = machine.source(at).strip_suffix(']')?.split_once('[')?;
+    let whole = at.on(ir::Range::new(at.range.start + base.len() as u32, at.range.end));
+    let Some(tuple) = several else {
+        let start = whole.range.start as usize + 1 + inside.len() - inside.trim_start().len();
+        let only = ir::Range::from(start..start + inside.trim().len());
+        return bracketed(machine, whole, [only].into_iter()).filter(|_| !inside.contains('#'));
+    };
+    let is_plain = whole.range.contains(tuple.range)
+        && tuple.items.first()?.range.start == tuple.range.start
+        && tuple.items.iter().all(|item| matches!(item.kind, ItemKind::Plain));
+    bracketed(machine, whole, tuple.items.iter().map(|item| item.range)).filter(|_| is_plain)
 }
 
 /// Widens each item over the parentheses around it, which the syntax tree leaves out.
-pub fn bracketed(at: At<'_>, whole: TextRange, items: impl Iterator<Item = TextRange>) -> List {
-    let (span, text) = (at.module.span(whole), at.module.file.text());
+pub fn bracketed(machine: &Machine<'_>, whole: At, items: impl Iterator<Item = ir::Range>) -> Option<List> {
+    let (span, text) = (machine.span(whole)?, machine.syntax(whole.module)?.file.text());
     let inner = span.range.start + 1..span.range.end.saturating_sub(1);
     let items = items.map(|item| {
-        let Range { mut start, mut end } = Range::<usize>::from(item);
+        let Range { mut start, mut end } = item.bytes();
         while let Some(before) =
             text.get(inner.start..start).and_then(|before| before.trim_end().strip_suffix('('))
         {
@@ -106,76 +125,78 @@ pub fn bracketed(at: At<'_>, whole: TextRange, items: impl Iterator<Item = TextR
         }
         start..end
     });
-    List { items: items.collect(), span }
+    Some(List { items: items.collect(), span })
 }
 
 impl Entries {
-    pub fn of(at: At<'_>, spelling: Spelling) -> Option<Self> {
-        let expr = at.expr.filter(|_| !at.reused)?;
-        let (whole, entries): (_, Vec<_>) = match expr {
-            Expr::Dict(dict) => {
-                let key =
-                    |key: &Expr| Some((key.as_string_literal_expr()?.value.to_string(), key.range().into()));
-                (
-                    dict.range,
-                    dict.iter().map(|item| (item.range(), item.key.as_ref().and_then(key))).collect(),
-                )
-            }
-            Expr::Call(call) => {
-                let positional = call.arguments.args.iter().map(|argument| (argument.range(), None));
-                let keywords =
-                    call.arguments.keywords.iter().map(|it| {
-                        (it.range, it.arg.as_ref().map(|name| (name.to_string(), name.range.into())))
-                    });
-                (call.arguments.range, positional.chain(keywords).collect())
-            }
-            _ => return None,
-        };
-        let list = bracketed(at, whole, entries.iter().map(|entry| entry.0));
-        let keys = entries.into_iter().map(|entry| entry.1).collect();
-        Some(Self { list, keys, is_call: expr.is_call_expr(), spelling, imports: at.module.imports.clone() })
+    pub fn of_dict(machine: &Machine<'_>, at: At, written: &ir::Record) -> Option<Self> {
+        let imports = editable(machine, at).filter(|_| at.range == written.range)?;
+        let list = bracketed(machine, at, written.properties.iter().map(|property| property.range))?;
+        let keys = written.properties.iter().map(|property| match &property.key {
+            Key::Fixed(key) => Some((key.name.to_string(), key.range.bytes())),
+            _ => None,
+        });
+        Some(Self { list, keys: keys.collect(), is_call: false, spelling: Spelling::Verbatim, imports })
+    }
+
+    pub fn of_call(machine: &Machine<'_>, call: &Call, spelling: Spelling) -> Option<Self> {
+        let (imports, written) = (editable(machine, call.at)?, call.syntax.as_ref()?);
+        let list =
+            bracketed(machine, call.at.on(written.brackets), written.arguments.iter().map(|it| it.range))?;
+        let keys = written.arguments.iter().map(|argument| match &argument.kind {
+            ItemKind::Named(key) => Some((key.name.to_string(), key.range.bytes())),
+            _ => None,
+        });
+        Some(Self { list, keys: keys.collect(), is_call: true, spelling, imports })
     }
 }
 
 impl Field {
-    pub fn new(field: &Declared<'_>, call: Option<At<'_>>, stray: Option<&Stray<'_>>) -> Option<Self> {
-        let at = Some(field.at).filter(|at| !at.reused)?;
-        let is_annotated =
-            |expr: &&Expr| expr.as_subscript_expr().and_then(|it| last_name(&it.value)) == Some("Annotated");
-        let is_plain = field.default.as_ref().is_some_and(|default| default.as_field().is_none());
+    pub fn new(
+        machine: &Machine<'_>,
+        field: &Declared,
+        call: Option<&Call>,
+        stray: Option<&Stray>,
+    ) -> Option<Self> {
+        let (at, written) = (field.at, field.syntax.as_ref()?);
+        let imports = editable(machine, at)?;
+        let is_plain = field.default.is_some_and(|default| as_field(machine, default).is_none());
+        let annotated = written.annotation.zip(written.annotated.as_ref());
+        let default = written.default.filter(|_| is_plain).and_then(|default| machine.span(at.on(default)));
         Some(Self {
-            name: at.span(),
-            signature: field.signature.clone(),
-            annotation: field.annotation_expr.map(|annotation| at.module.span(annotation)),
-            annotated: field
-                .annotation_expr
-                .filter(is_annotated)
-                .and_then(|annotation| items(at.on_expr(annotation))),
-            call: call.and_then(|call| Entries::of(call, Spelling::Field)),
-            default: field
-                .default_expr
-                .filter(|_| is_plain)
-                .map(|default| (at.module.span(default), field.may_lose_default)),
+            name: machine.span(at)?,
+            signature: written.signature.clone(),
+            annotation: written.annotation.and_then(|annotation| machine.span(at.on(annotation))),
+            annotated: annotated.and_then(|(whole, items)| subscript(machine, at.on(whole), Some(items))),
+            call: call.and_then(|call| Entries::of_call(machine, call, Spelling::Field)),
+            default: default.map(|default| (default, field.may_lose_default)),
             stray: stray.and_then(|stray| {
-                Some((stray.text.as_str()?.into(), stray.text.at.span(), stray.removal.clone()))
+                Some((machine.str(stray.text)?.into(), machine.span(stray.text.at)?, stray.removal.clone()))
             }),
-            imports: at.module.imports.clone(),
+            imports,
         })
     }
 }
 
 impl Options {
-    pub fn new(args: &Args<'_>, is_official: bool, is_snake_case: bool) -> Option<Self> {
-        let at = Some(args.at).filter(|at| !at.reused && at.expr.is_some())?;
-        let call = Entries::of(at, Spelling::Verbatim);
+    pub fn new(
+        machine: &Machine<'_>,
+        options: &Call,
+        is_official: bool,
+        is_snake_case: bool,
+    ) -> Option<Self> {
+        let (imports, span) = (editable(machine, options.at)?, machine.span(options.at)?);
+        let call = Entries::of_call(machine, options, Spelling::Verbatim);
+        let is_bare_decorator =
+            span.file.text()[..span.range.start].ends_with('@') && !span.text().ends_with(')');
         // fastmcp's `add_tool` takes no options.
-        let takes_options = is_official || !at.text().split('(').next()?.ends_with("add_tool");
-        takes_options.then(|| Self {
-            span: at.span(),
+        let takes_options = is_official || !span.text().split('(').next()?.ends_with("add_tool");
+        (takes_options && (call.is_some() || is_bare_decorator)).then_some(Self {
+            span,
             call,
             is_official,
             is_snake_case,
-            imports: at.module.imports.clone(),
+            imports,
         })
     }
 }

@@ -1,16 +1,17 @@
 //! What the author wrote about a field and the schema does not say.
 
-use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{Expr, Stmt, StmtFunctionDef};
-use ruff_text_size::Ranged;
+use rustc_hash::FxHashMap;
 use toolvet_core::text::code;
-use toolvet_core::{Fact, FactKind, Json, Safety, TextEdit};
+use toolvet_core::{Anchor, Fact, FactKind, Json, Safety, TextEdit};
 
 use super::field::Options;
 use super::{Declared, Generator};
+use crate::eval::{At, ClassId, Machine, Value};
+use crate::ir::{Expr, ExprKind, Function};
 use crate::python::fix;
-use crate::python::module::last_name;
-use crate::python::value::{At, Value};
+use crate::python::lower::Extra;
+use crate::python::sdk::fact;
+use crate::python::symbols::made_by;
 use crate::text::Text;
 
 /// How the comments start that speak to another program, or to a maintainer.
@@ -18,8 +19,8 @@ const DIRECTIVES: &str = "noqa type: pylint pyright mypy ruff fmt: nosec pragma 
 
 /// Text that was meant to describe a field.
 #[derive(Clone)]
-pub struct Stray<'a> {
-    pub text: Value<'a>,
+pub struct Stray {
+    pub text: Value,
     /// Completes "the text for `x` is ...".
     pub place: &'static str,
     pub safety: Safety,
@@ -34,78 +35,87 @@ pub struct Note {
     pub moved: Option<(&'static str, String, Safety)>,
 }
 
-impl<'a> Stray<'a> {
-    pub fn attribute_docstring(text: Value<'a>) -> Self {
-        let removal = vec![fix::remove_with_space(&text.at.span())];
-        Self {
+/// By the anchor of the property that they are about.
+#[derive(Default)]
+pub struct Notes(pub FxHashMap<Anchor, Vec<Note>>);
+
+impl Stray {
+    pub fn attribute_docstring(machine: &Machine<'_>, text: Value) -> Option<Self> {
+        let removal = vec![fix::remove_with_space(&machine.span(text.at)?)];
+        Some(Self {
             text,
             place: "in an attribute docstring, which pydantic ignores",
             safety: Safety::Safe,
             removal,
-        }
+        })
     }
 
-    pub(super) fn find(field: &Declared<'a>, options: &Options<'a>, schema: &Json) -> Option<Self> {
+    pub(super) fn find(
+        machine: &mut Machine<'_>,
+        field: &Declared,
+        options: &Options,
+        schema: &Json,
+    ) -> Option<Self> {
         if options.get("description").is_some()
             || schema.pointer("/anyOf/0/description").is_some()
             || options.open
         {
             return None;
         }
-        let kept =
-            |text: &Value<'a>, place, safety| Self { text: text.clone(), place, safety, removal: Vec::new() };
-        let as_default = options.get("default").filter(|default| {
-            let is_sentence = default.as_str().is_some_and(|text| text.split(' ').count() >= 3);
-            let first = options.call.and_then(|call| call.expr?.as_call_expr()?.arguments.args.first());
-            is_sentence && first.is_some_and(|first| first.range() == default.at.range)
+        let kept = |text: Value, place, safety| Self { text, place, safety, removal: Vec::new() };
+        let as_default = options.get("default").filter(|&default| {
+            let is_sentence = machine.str(default).is_some_and(|text| text.split(' ').count() >= 3);
+            let first = options.call.as_ref().and_then(|call| call.syntax.as_ref()?.arguments.first());
+            is_sentence && first.is_some_and(|first| first.range == default.at.range)
         });
-        let in_annotated = options.ignored_text.as_ref();
+        let in_annotated = options.ignored_text;
         in_annotated
             .map(|text| kept(text, "a plain string in `Annotated`, which this SDK ignores", Safety::Safe))
             .or(as_default.map(|text| {
                 kept(text, "the first argument of `Field`, which is the default value", Safety::Unsafe)
             }))
             .or(field.stray.clone())
-            .or_else(|| Self::comment(field))
+            .or_else(|| Self::comment(machine, field))
     }
 
-    fn comment(field: &Declared<'a>) -> Option<Self> {
-        let end = field.default_expr.or(field.annotation_expr)?.end();
-        let at = field.at.on(field.at.module.comment_after(end)?);
-        let text = at.text().trim_start_matches('#').trim();
+    fn comment(machine: &mut Machine<'_>, field: &Declared) -> Option<Self> {
+        let end = field.syntax.as_ref().and_then(|written| written.default.or(written.annotation))?.end;
+        let at = field.at.on(Extra::of(machine.syntax(field.at.module)?)?.comment_after(end)?);
+        let span = machine.span(at)?;
+        let text = span.text().trim_start_matches('#').trim();
         let is_directive = DIRECTIVES.split(' ').any(|start| text.to_lowercase().starts_with(start));
         // A comment may be for maintainers alone, so only its author can say that it should be sent.
         (text.contains(' ') && !is_directive && !text.contains('#')).then(|| Self {
-            text: at.string(Text::generated(text)),
+            text: machine.new_text(Text::generated(text), at),
             place: "in a comment",
             safety: Safety::Unsafe,
-            removal: vec![fix::remove_with_space(&at.span())],
+            removal: vec![fix::remove_with_space(&span)],
         })
     }
 }
 
-impl<'a> Generator<'_, 'a> {
+impl Generator<'_, '_> {
     pub(super) fn note_losses(
         &mut self,
-        field: &Declared<'a>,
-        stray: Option<Stray<'a>>,
-        options: &Options<'a>,
+        field: &Declared,
+        stray: Option<Stray>,
+        options: &Options,
         schema: &Json,
     ) {
-        if let Some((text, stray)) = stray.as_ref().and_then(|stray| Some((stray.text.as_str()?, stray))) {
-            let fact = Fact::new(
-                FactKind::DescriptionLost,
-                self.interpreter.anchor(stray.text.at, None),
-                field.name,
-            );
-            let moved = Some((stray.place, text.to_string(), stray.safety));
-            self.interpreter.registry.notes.entry(schema.anchor).or_default().push(Note { fact, moved });
+        if let Some((text, stray)) =
+            stray.as_ref().and_then(|stray| Some((self.machine.str(stray.text)?.to_string(), stray)))
+        {
+            let fact =
+                Fact::new(FactKind::DescriptionLost, self.anchor(stray.text.at, None), field.name.as_str());
+            let moved = Some((stray.place, text, stray.safety));
+            self.machine.state::<Notes>().0.entry(schema.anchor).or_default().push(Note { fact, moved });
         }
-        if let Some(flags) =
-            options.get("pattern").and_then(|pattern| pattern.made_by("compile")?.get(1, "flags"))
+        if let Some(flags) = options
+            .get("pattern")
+            .and_then(|pattern| made_by(self.machine, pattern, "compile")?.get(1, "flags"))
         {
             let message =
-                format!("the flags of the pattern of {} are not part of its schema", code(field.name));
+                format!("the flags of the pattern of {} are not part of its schema", code(&field.name));
             self.note_constraint(
                 schema,
                 flags.at,
@@ -116,79 +126,90 @@ impl<'a> Generator<'_, 'a> {
     }
 
     /// Finds validators that refuse values by a limit that the field's schema never mentions.
-    pub(super) fn note_validators(&mut self, class: usize, schema: &Json) {
-        let (def, at) = (self.interpreter.classes[class].def, self.interpreter.classes[class].at);
-        for validator in def.body.iter().filter_map(Stmt::as_function_def_stmt) {
+    pub(super) fn note_validators(&mut self, class: ClassId, schema: &Json) {
+        let (syntax, env) = (self.machine[class].syntax.clone(), self.machine[class].env);
+        let mut methods = Vec::new();
+        for statement in &syntax.body {
+            statement.walk(&mut |expr| {
+                methods.extend(if let ExprKind::Function(method) = &expr.kind { Some(method) } else { None });
+                !matches!(expr.kind, ExprKind::Function(_) | ExprKind::Class(_))
+            });
+        }
+        for (validator, own_name) in methods.into_iter().filter_map(|it| Some((it, it.name.as_ref()?))) {
             for name in validated_fields(validator) {
                 let Some(property) = schema.get("properties").and_then(|properties| properties.get(name))
                 else {
                     continue;
                 };
-                let mut limits = Limits { at, in_comparison: false, found: Vec::new() };
-                limits.visit_body(&validator.body);
+                let limits = limits(validator, &|literal| self.machine.source(env.at(literal.range)).into());
                 let stated = property.to_string().to_lowercase();
-                let is_stated = limits.found.iter().any(|limit| stated.contains(&limit.to_lowercase()));
-                if !limits.found.is_empty() && property.is_wholly_certain() && !is_stated {
-                    let (who, name) = (code(&validator.name), code(name));
+                let is_stated = limits.iter().any(|limit| stated.contains(&limit.to_lowercase()));
+                if !limits.is_empty() && property.is_wholly_certain() && !is_stated {
+                    let (who, name) = (code(&own_name.name), code(name));
                     let message = format!(
                         "{who} refuses some values of {name}, but neither its schema nor its description says which"
                     );
                     let help =
                         "declare the limit in `Field(...)` or with `Literal`, or state it in the description";
-                    self.note_constraint(property, at.on(&validator.name), message, help);
+                    self.note_constraint(property, env.at(own_name.range), message, help);
                 }
             }
         }
     }
 
-    fn note_constraint(&mut self, property: &Json, at: At<'a>, message: String, help: &str) {
-        let fact = self.interpreter.fact(FactKind::ConstraintLost, at, message, help);
-        self.interpreter.registry.notes.entry(property.anchor).or_default().push(Note { fact, moved: None });
+    fn note_constraint(&mut self, property: &Json, at: At, message: String, help: &str) {
+        let fact = fact(self.machine, FactKind::ConstraintLost, at, message, help);
+        self.machine.state::<Notes>().0.entry(property.anchor).or_default().push(Note { fact, moved: None });
     }
 }
 
-fn validated_fields(function: &StmtFunctionDef) -> impl Iterator<Item = &str> {
-    let calls = function.decorator_list.iter().filter_map(|decorator| decorator.expression.as_call_expr());
+fn validated_fields(function: &Function) -> impl Iterator<Item = &str> {
+    let calls = function.attributes.iter().filter_map(Expr::as_call);
     let validators =
-        calls.filter(|call| matches!(last_name(&call.func), Some("field_validator" | "validator")));
-    validators
-        .flat_map(|call| &call.arguments.args)
-        .filter_map(|name| Some(name.as_string_literal_expr()?.value.to_str()))
+        calls.filter(|call| matches!(call.callee.last_name(), Some("field_validator" | "validator")));
+    let arguments = validators.flat_map(|call| &call.arguments);
+    arguments.filter(|it| it.range == it.value.range).filter_map(|name| name.value.as_str())
 }
 
 /// The literals in the comparisons that lead straight to a `raise`.
-struct Limits<'a> {
-    at: At<'a>,
-    in_comparison: bool,
-    found: Vec<&'a str>,
-}
-
-impl<'a> Visitor<'a> for Limits<'a> {
-    fn visit_stmt(&mut self, statement: &'a Stmt) {
-        if let Stmt::If(branch) = statement
-            && branch.body.first().is_some_and(Stmt::is_raise_stmt)
+fn limits(validator: &Function, source: &dyn Fn(&Expr) -> String) -> Vec<String> {
+    let statements = |body: &'_ Expr| {
+        if let ExprKind::Block(block) = &body.kind { block.body.clone() } else { Vec::new() }
+    };
+    let mut found = Vec::new();
+    for statement in statements(&validator.body) {
+        if let ExprKind::If(choice) = &statement.kind
+            && let Some([test, body]) = choice.arms.first()
+            && statements(body).first().is_some_and(|first| matches!(first.kind, ExprKind::Throw(_)))
         {
-            self.visit_expr(&branch.test);
+            compared_literals(test, false, source, &mut found);
         }
     }
+    found
+}
 
-    fn visit_expr(&mut self, expr: &'a Expr) {
-        let outer = self.in_comparison;
-        match expr {
-            Expr::NumberLiteral(_) if outer => {
-                self.found.extend(Some(self.at.module.text(expr)).filter(|it| !["0", "1"].contains(it)))
-            }
-            Expr::StringLiteral(text) if outer => {
-                self.found.extend(Some(text.value.to_str()).filter(|it| it.contains(char::is_alphabetic)))
-            }
-            Expr::Call(_) | Expr::Subscript(_) => {}
-            // `"key" in values` is no limit on the value.
-            Expr::Compare(comparison) if comparison.left.is_string_literal_expr() => {}
-            _ => {
-                self.in_comparison |= expr.is_compare_expr();
-                visitor::walk_expr(self, expr);
-                self.in_comparison = outer;
-            }
+fn compared_literals(
+    expr: &Expr,
+    is_compared: bool,
+    source: &dyn Fn(&Expr) -> String,
+    found: &mut Vec<String>,
+) {
+    match &expr.kind {
+        ExprKind::Number(number) | ExprKind::Float(number)
+            if is_compared && ![0.0, 1.0].contains(&number.abs()) =>
+        {
+            found.push(source(expr));
+        }
+        ExprKind::Text(text, _) if is_compared && text.contains(char::is_alphabetic) => {
+            found.push(text.to_string())
+        }
+        ExprKind::Call(_) | ExprKind::Index(_) => {}
+        // `"key" in values` is no limit on the value.
+        ExprKind::Operation(operator, sides) if operator.is_comparison() && sides[0].as_str().is_some() => {}
+        kind => {
+            let is_compared =
+                is_compared || matches!(kind, ExprKind::Operation(operator, _) if operator.is_comparison());
+            expr.children(&mut |part| compared_literals(part, is_compared, source, found));
         }
     }
 }

@@ -3,16 +3,18 @@
 mod field;
 mod lost;
 mod model;
+mod types;
 
 use toolvet_core::Json;
 use toolvet_core::json::Member;
 
-use super::eval::Interpreter;
-use super::fix::Site;
+use super::fix::{self, Site};
 use super::json::{self, open_object};
-use super::value::{Args, At, Kind, Value, last_part};
-pub use field::Declared;
-pub use lost::{Note, Stray};
+use super::symbols::{Generic, is_ellipsis, library_name, made, type_arguments};
+use crate::eval::{At, Call, ClassId, Env, Kind, Machine, Value};
+pub use field::{Declared, FieldSyntax};
+pub use lost::{Note, Notes, Stray};
+pub use types::{alternatives, unwrap_type};
 
 /// Types within types. Real ones stay far below this.
 const MAX_DEPTH: usize = 40;
@@ -64,150 +66,108 @@ pub struct Style {
     pub reads_strings: bool,
 }
 
-pub struct Generator<'i, 'a> {
-    interpreter: &'i mut Interpreter<'a>,
+pub struct Generator<'m, 'f> {
+    machine: &'m mut Machine<'f>,
     style: Style,
-    definitions: Vec<(usize, Member)>,
+    /// What the quoted annotations of the current field see.
+    env: Option<Env>,
+    definitions: Vec<(ClassId, Member)>,
     /// The classes whose schemas are being made.
-    open_classes: Vec<usize>,
+    open_classes: Vec<ClassId>,
     found_recursion: bool,
     depth: usize,
 }
 
-impl<'a> Interpreter<'a> {
-    /// Makes a root schema with `make`, and adds the definitions that it refers to.
-    pub fn generate_schema(&mut self, style: Style, make: &dyn Fn(&mut Generator<'_, 'a>) -> Json) -> Json {
-        let (definitions, open_classes) = Default::default();
-        let mut generator = Generator {
-            interpreter: self,
-            style,
-            definitions,
-            open_classes,
-            found_recursion: false,
-            depth: 0,
-        };
-        let mut root = make(&mut generator);
-        if generator.found_recursion {
-            return self.generate_schema(Style { inlines: false, ..style }, make);
-        }
-        let mut definitions: Vec<Member> = generator.definitions.into_iter().map(|it| it.1).collect();
-        if !definitions.is_empty() {
-            definitions.sort_by(|a, b| a.key.cmp(&b.key));
-            root.set("$defs", json::object(definitions));
-        }
-        root
+/// Makes a root schema with `make`, and adds the definitions that it refers to.
+pub fn generate(
+    machine: &mut Machine<'_>,
+    style: Style,
+    make: &dyn Fn(&mut Generator<'_, '_>) -> Json,
+) -> Json {
+    let (definitions, open_classes) = Default::default();
+    let mut generator =
+        Generator { machine, style, env: None, definitions, open_classes, found_recursion: false, depth: 0 };
+    let mut root = make(&mut generator);
+    if generator.found_recursion {
+        return generate(machine, Style { inlines: false, ..style }, make);
     }
-
-    pub fn model_json_schema(&mut self, model: &Value<'a>) -> Json {
-        let style =
-            Style { titles: Titles::Everywhere, inlines: false, uses_aliases: true, reads_strings: false };
-        self.generate_schema(style, &|generator| generator.root(model))
+    let mut definitions: Vec<Member> = generator.definitions.into_iter().map(|it| it.1).collect();
+    if !definitions.is_empty() {
+        definitions.sort_by(|a, b| a.key.cmp(&b.key));
+        root.set("$defs", json::object(definitions));
     }
-
-    /// The type that an annotation stands for, and the metadata that `Annotated` puts around it.
-    pub fn unwrap_type(&mut self, annotation: &Value<'a>) -> (Value<'a>, Vec<Value<'a>>) {
-        let (mut plain, mut metadata) = (annotation.clone(), Vec::new());
-        for _ in 0..MAX_DEPTH {
-            plain = match (&plain.kind, plain.external_name(), plain.type_arguments()) {
-                (Kind::Str(_), ..) => self.forward_reference(&plain),
-                (
-                    _,
-                    Some("Annotated" | "Required" | "NotRequired" | "ReadOnly" | "Final"),
-                    [inner, rest @ ..],
-                ) => {
-                    metadata.splice(..0, rest.iter().cloned());
-                    inner.clone()
-                }
-                (Kind::Made(path, args), ..)
-                    if last_part(path) == "NewType" && args.positional.len() == 2 =>
-                {
-                    args.positional[1].clone()
-                }
-                _ => break,
-            };
-        }
-        (plain, metadata)
-    }
-
-    /// The members of a union, with `None` last; any other type alone.
-    pub fn alternatives(&mut self, annotation: &Value<'a>) -> Vec<Value<'a>> {
-        let (mut found, mut waiting, mut none) = (Vec::new(), vec![annotation.clone()], None);
-        for _ in 0..MAX_DEPTH * MAX_DEPTH {
-            let Some(next) = waiting.pop() else { return found.into_iter().chain(none).collect() };
-            match (&next.kind, next.external_name()) {
-                (Kind::None, _) => none = Some(next),
-                (Kind::Str(_), _) => waiting.push(self.forward_reference(&next)),
-                (Kind::Generic(_, members), Some(name @ ("Union" | "Optional"))) => {
-                    none = none.or((name == "Optional").then(|| next.at.value(Kind::None)));
-                    waiting.extend(members.iter().rev().cloned());
-                }
-                _ => found.push(next),
-            }
-        }
-        vec![annotation.at.unknown()]
-    }
+    root
 }
 
-impl<'a> Generator<'_, 'a> {
+pub fn model_json_schema(machine: &mut Machine<'_>, model: Value) -> Json {
+    let style =
+        Style { titles: Titles::Everywhere, inlines: false, uses_aliases: true, reads_strings: false };
+    generate(machine, style, &|generator| generator.root(model))
+}
+
+impl Generator<'_, '_> {
     /// Like [`Self::schema`], but a class is written out in place.
-    pub fn root(&mut self, annotation: &Value<'a>) -> Json {
-        match self.interpreter.unwrap_type(annotation).0.kind {
+    pub fn root(&mut self, annotation: Value) -> Json {
+        match unwrap_type(self.machine, self.env, annotation).0.kind {
             Kind::Class(class) => self.class_body(class),
             _ => self.schema(annotation),
         }
     }
 
-    fn schema(&mut self, annotation: &Value<'a>) -> Json {
-        let (plain, metadata) = self.interpreter.unwrap_type(annotation);
-        let mut schema = self.plain(&plain);
+    fn anchor(&mut self, at: At, site: Option<Site>) -> toolvet_core::Anchor {
+        json::anchor(self.machine, at, site)
+    }
+
+    fn schema(&mut self, annotation: Value) -> Json {
+        let (plain, metadata) = unwrap_type(self.machine, self.env, annotation);
+        let mut schema = self.plain(plain);
         if !metadata.is_empty() {
             let options = self.options(&metadata);
             self.apply(&mut schema, &options);
-            schema.anchor = self.interpreter.anchor(annotation.at, options.site());
+            schema.anchor = self.anchor(annotation.at, options.site(self.machine));
         }
         schema
     }
 
-    fn plain(&mut self, plain: &Value<'a>) -> Json {
+    fn plain(&mut self, plain: Value) -> Json {
         self.depth += 1;
-        let schema = if self.depth < MAX_DEPTH && self.interpreter.spend(crate::stack::cost_at(self.depth)) {
-            self.known(plain)
-        } else {
-            None
-        };
+        let has_room = self.depth < MAX_DEPTH && self.machine.spend(crate::stack::cost_at(self.depth));
+        let schema = if has_room { self.known(plain) } else { None };
         self.depth -= 1;
-        let schema = schema.unwrap_or_else(open_object);
-        if schema.anchor.index().is_some() {
-            schema
-        } else {
-            schema.at(self.interpreter.anchor(plain.at, None))
-        }
+        let schema = schema.unwrap_or_else(|| {
+            self.machine.settled(plain);
+            open_object()
+        });
+        if schema.anchor.index().is_some() { schema } else { schema.at(self.anchor(plain.at, None)) }
     }
 
-    fn known(&mut self, plain: &Value<'a>) -> Option<Json> {
-        let (at, arguments) = (plain.at, plain.type_arguments());
-        let name = match &plain.kind {
-            Kind::None => return Some(self.typed("null", at)),
-            Kind::Class(class) => return Some(self.class(*class)),
-            Kind::Made(path, args) if last_part(path).starts_with("con") => {
-                return self.constrained(last_part(path), args);
+    fn known(&mut self, plain: Value) -> Option<Json> {
+        let (at, arguments) = (plain.at, type_arguments(self.machine, plain));
+        let name = match plain.kind {
+            Kind::Null => return Some(self.typed("null", at)),
+            Kind::Class(class) => return Some(self.class(class)),
+            Kind::OneOf(_) => {
+                let variant = self.machine.settled(plain);
+                return (!variant.is_unknown()).then(|| self.schema(variant));
             }
-            _ => plain.external_name()?,
+            _ if let Some(made) = made(self.machine, plain).filter(|made| made.name.starts_with("con")) => {
+                return self.constrained(&made.name, &made.call);
+            }
+            _ => library_name(self.machine, plain)?.to_string(),
         };
-        Some(match (name, arguments) {
-            ("Any" | "object", _) => Json::empty_object(),
+        Some(match (name.as_str(), &arguments[..]) {
+            ("Any" | "object" | "JsonValue", _) => Json::empty_object(),
             ("Union" | "Optional", [_, ..]) => self.union(plain),
-            ("Literal", [_, ..]) => {
-                let values = self.literal_values(arguments, MAX_DEPTH);
-                self.enumeration(&values, true, at)
-            }
+            ("Literal", [_, ..]) => self.literal(plain, &arguments),
             ("list" | "List" | "Sequence" | "Iterable", _) => self.array(arguments.first(), at),
-            ("tuple" | "Tuple", [] | [_, Value { kind: Kind::Ellipsis, .. }]) => {
+            ("tuple" | "Tuple", _)
+                if arguments.last().is_none_or(|&last| is_ellipsis(self.machine, last)) =>
+            {
                 self.array(arguments.first(), at)
             }
             ("tuple" | "Tuple", _) => {
                 let (mut schema, length) = (self.typed("array", at), Json::from(arguments.len() as i64));
-                schema.set("prefixItems", Json::array(arguments.iter().map(|item| self.schema(item))));
+                schema.set("prefixItems", Json::array(arguments.iter().map(|&item| self.schema(item))));
                 ["minItems", "maxItems"].iter().for_each(|key| schema.set(key, length.clone()));
                 schema
             }
@@ -216,20 +176,19 @@ impl<'a> Generator<'_, 'a> {
                 schema.set("uniqueItems", true);
                 schema
             }
-            ("dict" | "Dict" | "Mapping" | "MutableMapping", _) => self.map(arguments, at),
+            ("dict" | "Dict" | "Mapping" | "MutableMapping", _) => self.map(&arguments, at),
             ("Decimal", _) => {
                 Json::object([("anyOf", Json::array(["number", "string"].map(|it| self.typed(it, at))))])
             }
-            _ => self.scalar(name, at)?,
+            _ => self.scalar(&name, at)?,
         })
     }
 
-    fn typed(&mut self, name: &str, at: At<'a>) -> Json {
-        let site = (!at.reused && at.expr.is_some()).then(|| Site::Type(at.module.imports.clone()));
-        Json::object([("type", Json::from(name).at(self.interpreter.anchor(at, site)))])
+    fn typed(&mut self, name: &str, at: At) -> Json {
+        Json::object([("type", Json::from(name).at(self.anchor(at, fix::type_name(self.machine, at))))])
     }
 
-    fn scalar(&mut self, name: &str, at: At<'a>) -> Option<Json> {
+    fn scalar(&mut self, name: &str, at: At) -> Option<Json> {
         let (_, json_type, format) = SCALARS.iter().find(|(names, ..)| names.contains(&name))?;
         let mut schema = self.typed(json_type, at);
         format.iter().for_each(|format| schema.set("format", *format));
@@ -241,29 +200,29 @@ impl<'a> Generator<'_, 'a> {
     }
 
     /// `conint(ge=1)` and its kin.
-    fn constrained(&mut self, name: &str, args: &Args<'a>) -> Option<Json> {
+    fn constrained(&mut self, name: &str, call: &Call) -> Option<Json> {
         let mut schema = if name == "conlist" {
-            self.array(args.positional.first(), args.at)
+            self.array(call.arguments.first(), call.at)
         } else {
-            self.scalar(name, args.at)?
+            self.scalar(name, call.at)?
         };
-        args.keywords.iter().for_each(|keyword| _ = self.constrain(&mut schema, keyword));
+        call.named.iter().for_each(|keyword| _ = self.constrain(&mut schema, keyword));
         Some(schema)
     }
 
-    fn array(&mut self, item: Option<&Value<'a>>, at: At<'a>) -> Json {
+    fn array(&mut self, item: Option<&Value>, at: At) -> Json {
         let mut schema = self.typed("array", at);
-        schema.set("items", item.map_or_else(Json::empty_object, |item| self.schema(item)));
+        schema.set("items", item.map_or_else(Json::empty_object, |&item| self.schema(item)));
         schema
     }
 
-    fn map(&mut self, arguments: &[Value<'a>], at: At<'a>) -> Json {
+    fn map(&mut self, arguments: &[Value], at: At) -> Json {
         let mut schema = self.typed("object", at);
-        let values = arguments.get(1).map(|value| self.schema(value));
+        let values = arguments.get(1).map(|&value| self.schema(value));
         let values = values.filter(|values| values.partial || !values.members().is_empty());
         schema.set("additionalProperties", values.unwrap_or(true.into()));
-        if let Some(key) =
-            arguments.first().filter(|key| matches!(key.kind, Kind::Class(_) | Kind::Generic(..)))
+        if let Some(&key) =
+            arguments.first().filter(|key| matches!(key.kind, Kind::Class(_) | Kind::Model(_)))
         {
             let mut names = self.schema(key);
             if !matches!(key.kind, Kind::Class(_)) {
@@ -274,10 +233,10 @@ impl<'a> Generator<'_, 'a> {
         schema
     }
 
-    fn union(&mut self, union: &Value<'a>) -> Json {
+    fn union(&mut self, union: Value) -> Json {
         let mut members: Vec<Json> = Vec::new();
-        for alternative in self.interpreter.alternatives(union) {
-            let member = self.schema(&alternative);
+        for alternative in alternatives(self.machine, self.env, union) {
+            let member = self.schema(alternative);
             if member.partial || !members.contains(&member) {
                 members.push(member);
             }
@@ -290,37 +249,31 @@ impl<'a> Generator<'_, 'a> {
         }
     }
 
-    fn literal_values(&mut self, arguments: &[Value<'a>], depth: usize) -> Vec<Value<'a>> {
-        let mut values = Vec::new();
-        for argument in arguments {
-            let inner = argument.type_arguments();
-            if argument.external_name() == Some("Literal") && depth > 0 && self.interpreter.spend(inner.len())
-            {
-                values.extend(self.literal_values(inner, depth - 1));
-            } else {
-                values.push(argument.clone());
-            }
+    fn literal(&mut self, literal: Value, arguments: &[Value]) -> Json {
+        let (values, written) =
+            (types::literal_values(self.machine, arguments), self.machine.model::<Generic>(literal));
+        let site =
+            written.and_then(|generic| fix::subscript(self.machine, literal.at, generic.written.as_deref()));
+        let site = site.filter(|list| list.items.len() == values.len() && arguments.len() == values.len());
+        let mut schema = self.enumeration(&values, literal.at, site.map(Site::Items));
+        if let (Some([only]), false) = (schema.get("enum").map(Json::items), schema.partial) {
+            let mut single = Json::object([("const", only.clone())]);
+            schema.remove("type").into_iter().for_each(|name| single.set("type", name));
+            return single;
         }
-        values
+        schema
     }
 
-    fn enumeration(&mut self, values: &[Value<'a>], is_literal: bool, at: At<'a>) -> Json {
-        let mut values: Vec<Json> = values.iter().map(|value| self.interpreter.json(value)).collect();
+    fn enumeration(&mut self, values: &[Value], at: At, site: Option<Site>) -> Json {
+        let is_open = values.iter().any(|value| value.maybe);
+        let values: Vec<Json> = values.iter().map(|value| json::of(self.machine, value.present())).collect();
         let shared = values
             .first()
             .and_then(type_of)
             .filter(|&first| values.iter().all(|it| type_of(it) == Some(first)));
-        let partial = !values.iter().all(Json::is_certain);
-        let site = super::fix::items(at).filter(|list| is_literal && list.items.len() == values.len());
-        let mut schema = if is_literal && values.len() == 1 && !partial {
-            Json::object([("const", values.remove(0))])
-        } else {
-            Json::object([(
-                "enum",
-                Json { partial, ..Json::array(values) }
-                    .at(self.interpreter.anchor(at, site.map(Site::Items))),
-            )])
-        };
+        let partial = is_open || !values.iter().all(Json::is_certain);
+        let mut schema =
+            Json::object([("enum", Json { partial, ..Json::array(values) }.at(self.anchor(at, site)))]);
         shared.iter().for_each(|name| schema.set("type", *name));
         Json { partial, ..schema }
     }

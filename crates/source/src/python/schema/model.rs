@@ -1,32 +1,34 @@
 //! Enums, pydantic models, dataclasses and TypedDicts.
 
-use ruff_python_ast::Stmt;
 use rustc_hash::FxHashMap;
 use toolvet_core::Json;
 use toolvet_core::json::Member;
 
-use super::{Declared, Generator, Stray, Titles};
+use super::{Declared, FieldSyntax, Generator, Stray, Titles};
+use crate::eval::{Call, Class, ClassId, Env, Kind, Value};
+use crate::ir::{Expr, ExprKind, ItemKind};
 use crate::python::docstring;
 use crate::python::json::{self, open_object};
-use crate::python::value::{Args, At, Class, Kind, Value};
+use crate::python::runtime::{enums, fields};
+use crate::python::symbols::{library_name, library_path, made};
 
 /// The bases that bring no fields of their own.
 const EMPTY_BASES: &[&str] = &["BaseModel", "TypedDict", "Generic", "ABC", "object"];
 
-impl<'a> Generator<'_, 'a> {
+impl Generator<'_, '_> {
     /// A reference to a class, or its schema where the style inlines.
-    pub(super) fn class(&mut self, class: usize) -> Json {
+    pub(super) fn class(&mut self, class: ClassId) -> Json {
         if self.style.inlines {
             self.found_recursion |= self.open_classes.contains(&class);
             return if self.found_recursion { open_object() } else { self.class_body(class) };
         }
-        let Class { def, at, .. } = self.interpreter.classes[class];
+        let (name, at) = name_of(&self.machine[class]);
         let index = self.definitions.iter().position(|(defined, _)| *defined == class).unwrap_or_else(|| {
             let index = self.definitions.len();
-            self.interpreter.spend(index);
-            let is_taken = self.definitions.iter().any(|(_, other)| other.key == def.name.as_str());
-            let key = if is_taken { format!("{}{index}", def.name) } else { def.name.to_string() };
-            let anchor = self.interpreter.anchor(at, None);
+            self.machine.spend(index);
+            let is_taken = self.definitions.iter().any(|(_, other)| other.key == name);
+            let key = if is_taken { format!("{name}{index}") } else { name };
+            let anchor = self.anchor(at, None);
             self.definitions.push((class, Member { key: key.into(), anchor, value: Json::NULL }));
             self.definitions[index].1.value = self.class_body(class);
             index
@@ -35,141 +37,169 @@ impl<'a> Generator<'_, 'a> {
         Json { partial: value.partial, ..Json::object([("$ref", format!("#/$defs/{key}").into())]) }
     }
 
-    pub(super) fn class_body(&mut self, index: usize) -> Json {
-        let class = self.interpreter.classes[index].clone();
+    pub(super) fn class_body(&mut self, index: ClassId) -> Json {
+        let class = self.machine[index].clone();
+        let (name, at) = name_of(&class);
         self.open_classes.push(index);
-        let mut schema = if class.is_enum() {
-            let members = self.interpreter.members(index);
-            self.enumeration(&members, false, class.at)
-        } else if class.has_fields() {
+        let mut schema = if enums::is_enum(self.machine, index) {
+            let members = enums::members(self.machine, index);
+            self.enumeration(&members, at, None)
+        } else if fields::has_fields(self.machine, index) {
             self.model(index, &class)
         } else {
+            class.foreign_bases.iter().for_each(|&base| _ = self.machine.settled(base));
             open_object()
         };
         self.open_classes.pop();
         if self.style.titles != Titles::Nowhere && schema.get("title").is_none() {
-            schema.set("title", class.def.name.as_str());
+            schema.set("title", name);
         }
-        if let Some(doc) = self.clean_docstring(&class.def.body, class.at) {
-            schema.set("description", self.interpreter.json(&doc));
+        if let Some(doc) = self.clean_docstring(class.syntax.doc.as_ref(), class.env) {
+            schema.set("description", json::of(self.machine, doc));
         }
-        schema.partial |=
-            self.interpreter.class_attribute(index, 0, "__get_pydantic_json_schema__").is_some();
-        schema.at(self.interpreter.anchor(class.at, None))
+        schema.partial |= self.machine.class_entry(index, None, "__get_pydantic_json_schema__").is_some();
+        schema.at(self.anchor(at, None))
     }
 
-    fn clean_docstring(&mut self, body: &'a [Stmt], at: At<'a>) -> Option<Value<'a>> {
-        let doc = self.interpreter.eval(docstring::of(body)?, at);
-        Some(doc.at.string(docstring::clean(doc.text()?)))
+    fn clean_docstring(&mut self, written: Option<&Expr>, env: Env) -> Option<Value> {
+        let doc = self.machine.eval(env, written?);
+        Some(self.machine.change_text(doc, docstring::clean, doc.at))
     }
 
-    fn model(&mut self, index: usize, class: &Class<'a>) -> Json {
+    fn model(&mut self, index: ClassId, class: &Class) -> Json {
         let reads_docstrings =
             self.setting(class, "use_attribute_docstrings").and_then(|it| it.as_bool()) == Some(true);
         let (mut fields, mut positions) = (Vec::new(), FxHashMap::default());
         for field in class.lineage.iter().rev().flat_map(|&owner| self.fields(owner, reads_docstrings)) {
-            let position = *positions.entry(field.name).or_insert(fields.len());
+            let position = *positions.entry(field.name.clone()).or_insert(fields.len());
             fields.splice(position..fields.len().min(position + 1), [field]);
         }
         let generator =
-            self.setting(class, "alias_generator").filter(|it| !it.is_none() && self.style.uses_aliases);
+            self.setting(class, "alias_generator").filter(|it| !it.is_nullish() && self.style.uses_aliases);
         if let Some(generator) = generator {
             for field in &mut fields {
-                field.generated_alias = self.alias(&generator, field);
+                field.generated_alias = self.alias(generator, field);
                 if field.generated_alias.is_none() {
                     return Json { partial: true, ..Json::object([("type", "object".into())]) };
                 }
             }
         }
-        let mut schema = self.object(&fields, class.at);
+        let mut schema = self.object(&fields, name_of(class).1);
         self.note_validators(index, &schema);
         if let Some(extra @ ("forbid" | "allow")) =
-            self.setting(class, "extra").as_ref().and_then(Value::as_str)
+            self.setting(class, "extra").and_then(|extra| self.machine.str(extra))
         {
             schema.set("additionalProperties", extra == "allow");
         }
         if let Some(extra) = self.setting(class, "json_schema_extra") {
-            json::extend(&mut schema, self.interpreter.json(&extra));
+            json::extend(&mut schema, json::of(self.machine, extra));
         }
-        if class
-            .foreign_bases
-            .iter()
-            .any(|base| !base.external_name().is_some_and(|name| EMPTY_BASES.contains(&name)))
-        {
+        let is_empty =
+            |&base: &Value| library_name(self.machine, base).is_some_and(|name| EMPTY_BASES.contains(&name));
+        if let Some(&base) = class.foreign_bases.iter().find(|base| !is_empty(base)) {
+            self.machine.settled(base);
             schema.partial = true;
             schema.get_mut("properties").into_iter().for_each(|properties| properties.partial = true);
         }
         schema
     }
 
-    fn alias(&mut self, generator: &Value<'a>, field: &Declared<'a>) -> Option<String> {
-        let name = field.name;
+    fn alias(&mut self, generator: Value, field: &Declared) -> Option<String> {
+        let name = field.name.as_str();
         // How pydantic treats digits, capitals and stray underscores depends on its version.
         let is_plain =
             name.split('_').all(|word| !word.is_empty() && word.bytes().all(|it| it.is_ascii_lowercase()));
         let joined = |words: &str| json::title_case(words).replace(' ', "");
-        match generator.external() {
+        match library_path(self.machine, generator).as_deref() {
             Some("pydantic.alias_generators.to_pascal") if is_plain => Some(joined(name)),
             Some("pydantic.alias_generators.to_camel") if is_plain => Some(
                 name.split_once('_').map_or(name.into(), |(first, rest)| format!("{first}{}", joined(rest))),
             ),
             _ => {
-                let args = Args::new(field.at, vec![field.at.word(name)]);
-                self.interpreter.call(generator, args).as_str().map(String::from)
+                let call = Call::implicit(&[self.machine.word(name, field.at)], field.at);
+                let alias = self.machine.call(generator, Value::UNKNOWN, &call);
+                self.machine.str(alias).map(String::from)
             }
         }
     }
 
     /// From `model_config`, an inner `Config` or the class's own keywords.
-    fn setting(&mut self, class: &Class<'a>, name: &str) -> Option<Value<'a>> {
+    fn setting(&mut self, class: &Class, name: &str) -> Option<Value> {
         class.lineage.iter().find_map(|&owner| {
-            let Class { def, at, .. } = self.interpreter.classes[owner];
-            if let Some(keyword) = def.arguments.as_ref().and_then(|arguments| arguments.find_keyword(name)) {
-                return Some(self.interpreter.eval(&keyword.value, at));
-            }
-            match ["model_config", "Config"].iter().find_map(|it| self.interpreter.own(at.scope, it))?.kind {
-                Kind::Made(_, args) => args.named(name).cloned(),
-                Kind::Dict(dict) => self.interpreter.containers[dict].get(name).cloned(),
-                Kind::Class(config) => self.interpreter.class_attribute(config, 0, name),
-                _ => None,
-            }
+            let members = self.machine[owner].members;
+            self.keyword(owner, name).or_else(|| {
+                let held =
+                    ["model_config", "Config"].iter().find_map(|it| self.machine.entry(members, it))?.value;
+                let config = self.machine.forced(held);
+                match config.kind {
+                    Kind::Object(map) => self.machine.entry(map, name).map(|entry| entry.value),
+                    Kind::Class(config) => self.machine.class_entry(config, None, name),
+                    _ => made(self.machine, config)?.call.option(name),
+                }
+            })
         })
     }
 
-    fn fields(&mut self, owner: usize, reads_docstrings: bool) -> Vec<Declared<'a>> {
-        let class = self.interpreter.classes[owner].clone();
-        let total = class.def.arguments.as_ref().and_then(|arguments| arguments.find_keyword("total"));
-        let is_partial =
-            total.is_some_and(|total| total.value.as_boolean_literal_expr().is_some_and(|it| !it.value));
-        let inner_classes: Vec<&str> =
-            class.def.body.iter().filter_map(|it| Some(it.as_class_def_stmt()?.name.as_str())).collect();
-        let mut fields = Vec::new();
-        for (index, name, statement) in
-            class.fields().filter(|it| !it.1.starts_with('_') && it.1 != "model_config")
+    /// An option beside the bases of a class.
+    fn keyword(&mut self, class: ClassId, name: &str) -> Option<Value> {
+        let (syntax, env) = (self.machine[class].syntax.clone(), self.machine[class].env);
+        let keyword =
+            syntax.bases.iter().find(|it| matches!(&it.kind, ItemKind::Named(own) if own.name == name))?;
+        Some(self.machine.eval(env, &keyword.value))
+    }
+
+    fn fields(&mut self, owner: ClassId, reads_docstrings: bool) -> Vec<Declared> {
+        let Class { syntax, env, members, .. } = self.machine[owner].clone();
+        let is_partial = self.keyword(owner, "total").and_then(Value::as_bool) == Some(false);
+        let mut declared = Vec::new();
+        for field in
+            syntax.fields.iter().filter(|it| !it.name.name.starts_with('_') && it.name.name != "model_config")
         {
+            let Some(written) = &field.annotation else { continue };
             // A field may be named after its type, as in `date: date = ...`.
-            let is_inner =
-                inner_classes.iter().any(|name| class.at.module.text(&*statement.annotation).contains(name));
-            let scope = if is_inner { class.at } else { self.interpreter.outside(class.at) };
-            let annotation = self.interpreter.eval(&statement.annotation, scope);
-            let is_optional = match annotation.external_name() {
+            let mut names_field = false;
+            written.walk(&mut |part| {
+                if let ExprKind::Name(name) = &part.kind {
+                    names_field |= self
+                        .machine
+                        .entry(members, name)
+                        .is_some_and(|it| !matches!(it.value.kind, Kind::Class(_) | Kind::Model(_)));
+                }
+                true
+            });
+            let scope = if names_field { self.machine.outer(env) } else { env };
+            let annotation = self.machine.eval(scope, written);
+            let is_optional = match library_name(self.machine, annotation) {
                 Some("ClassVar") => continue,
                 Some("NotRequired") => true,
                 Some("Required") => false,
                 _ => is_partial,
             };
-            let doc = self.clean_docstring(&class.def.body[index + 1..], class.at);
-            fields.push(Declared {
-                annotation_expr: Some(&statement.annotation),
-                default: statement.value.as_ref().map(|value| self.interpreter.eval(value, class.at)),
-                default_expr: statement.value.as_deref(),
+            let doc = self.clean_docstring(field.doc.as_ref(), env);
+            declared.push(Declared {
+                default: field.default.as_ref().map(|default| self.machine.eval(env, default)),
+                syntax: Some(FieldSyntax::new(Some(written), field.default.as_ref(), None)),
                 is_optional,
-                may_lose_default: !class.is_dataclass,
-                description: doc.clone().filter(|_| reads_docstrings),
-                stray: doc.map(Stray::attribute_docstring),
-                ..Declared::new(name, class.at.on(&*statement.target), Some(annotation))
+                may_lose_default: !fields::is_dataclass(self.machine, owner),
+                description: doc.filter(|_| reads_docstrings),
+                stray: doc.and_then(|doc| Stray::attribute_docstring(self.machine, doc)),
+                ..Declared::new(
+                    &field.name.name,
+                    env.at(field.name.range),
+                    self.machine.outer(env),
+                    Some(annotation),
+                )
             });
         }
-        fields
+        declared
     }
+}
+
+/// The name of a class, and where it is written.
+fn name_of(class: &Class) -> (String, crate::eval::At) {
+    class
+        .syntax
+        .name
+        .as_ref()
+        .map_or((String::new(), class.at()), |it| (it.name.to_string(), class.env.at(it.range)))
 }

@@ -1,219 +1,260 @@
 //! The tool, prompt or resource that an SDK makes of a function.
 
-use ruff_text_size::TextRange;
 use toolvet_core::json::Member;
 use toolvet_core::text::code;
 use toolvet_core::{Fact, FactKind, Json, SubjectKind};
 
+use super::notes::noted_facts;
+use super::output::output_schema;
+use super::signature::{check_uri_parameters, input_schema, inputs, refuse};
 use super::version::Sdk;
-use super::{Component, low_level};
+use super::{Component, Registered, fact, low_level, stdout};
+use crate::eval::{At, Call, Entry, Kind, Machine, Value};
+use crate::ir::{ExprKind, Range};
 use crate::python::docstring::Docstring;
-use crate::python::eval::Interpreter;
 use crate::python::fix::{Options, Site};
-use crate::python::json::{self, title_case};
-use crate::python::value::{Args, Function, Keyword, Kind, Value};
+use crate::python::json::{self, WroteAssumed, title_case};
+use crate::python::runtime::function::{is_assumed, wrapped_chain};
+use crate::python::runtime::signature::{self, Signature};
+use crate::python::symbols::library_name;
 
 /// The options of the official SDK's `tool`, in order.
 const TOOL_OPTIONS: &[&str] =
     &["name", "title", "description", "annotations", "icons", "meta", "structured_output"];
 
 /// One function on its way to a definition.
-pub struct Draft<'a> {
+pub struct Draft<'s> {
     pub sdk: Sdk,
     pub kind: SubjectKind,
-    pub options: Args<'a>,
-    /// `None` where its signature is not known.
-    pub function: Option<Function<'a>>,
-    /// Its first parameter is bound.
-    pub is_method: bool,
-    pub docstring: Option<Docstring>,
+    pub options: &'s Call,
+    pub function: Value,
+    /// `None` where it is not known.
+    pub signature: Option<&'s Signature>,
+    /// Its `__name__`, or the name that it is defined with where that is not known.
+    pub own_name: &'s str,
+    pub docstring: Option<(Docstring, At)>,
+    /// Its `__doc__` is the one that is written in it.
+    pub has_own_docstring: bool,
     pub definition: Json,
     pub facts: Vec<Fact>,
 }
 
-impl<'a> Interpreter<'a> {
-    pub(super) fn function_component(
-        &mut self,
-        sdk: Sdk,
-        kind: SubjectKind,
-        value: &Value<'a>,
-        options: &Args<'a>,
-    ) -> Option<usize> {
-        let (index, is_method) = if let Kind::Function(index, receiver) = &value.kind {
-            (Some(*index), receiver.is_some())
-        } else {
-            (None, false)
+/// Gives a [`Registered`]. `None` for a function that is broken, or that has no known name.
+pub(super) fn register(
+    machine: &mut Machine<'_>,
+    sdk: Sdk,
+    kind: SubjectKind,
+    function: Value,
+    options: &Call,
+) -> Option<Value> {
+    let (options, chain) = (by_name(kind, options), wrapped_chain(machine, function));
+    let own_name =
+        machine.closure(function).is_some().then(|| machine.member(function, "__name__", function.at));
+    let name = options.option("name").or(own_name)?;
+    let original = machine.closure(*chain.last()?).cloned();
+    let is_broken = original.as_ref().is_some_and(|it| {
+        let start =
+            it.syntax.attributes.first().map_or(it.syntax.range.start, |decorator| decorator.range.start);
+        machine
+            .syntax(it.env.module)
+            .is_some_and(|module| module.has_error_in(Range::new(start, it.syntax.brackets.end)))
+    });
+    if is_broken || original.is_none() && machine.str(name).is_none() {
+        return None;
+    }
+    stdout::note_handler(machine, sdk, function);
+    let written_name = original.as_ref().and_then(|it| Some(it.syntax.name.as_ref()?.name.clone()));
+    let own_name = own_name.and_then(|it| machine.key_of(it)).or(written_name).unwrap_or_default();
+    let doc = Some(machine.member(function, "__doc__", function.at)).filter(|doc| !doc.is_nullish());
+    let has_own_docstring = original
+        .as_ref()
+        .zip(doc)
+        .is_some_and(|(it, doc)| it.syntax.doc.as_ref().is_some_and(|own| it.env.at(own.range) == doc.at));
+    let signature = signature::of(machine, function);
+    let ((kind, definition, facts), variants) = machine.with_variants(&mut |machine| {
+        let site = Options::new(machine, &options, sdk.is_official(), sdk.is_on_mcp_2());
+        let site = site
+            .filter(|_| kind == SubjectKind::Tool && sdk.has_hints())
+            .map(|it| Site::Options(Box::new(it)));
+        let definition =
+            Json::object([("name", json::of(machine, name))]).at(json::anchor(machine, name.at, site));
+        let docstring = doc.and_then(|doc| Some((Docstring::parse(machine.text_of(doc)?), doc.at)));
+        let (options, signature, own_name, facts) = (&options, signature.as_ref(), &own_name, Vec::new());
+        let mut draft = Draft {
+            sdk,
+            kind,
+            options,
+            function,
+            signature,
+            own_name,
+            docstring,
+            has_own_docstring,
+            definition,
+            facts,
         };
-        let options = by_name(kind, options);
-        let name = options.named("name").cloned().or(index.map(|index| self.function_name(index)))?;
-        let function = index.map(|index| self.functions[index].clone());
-        let is_broken = function.as_ref().is_some_and(|Function { def, at, .. }| {
-            at.module
-                .has_error_in(TextRange::cover(TextRange::empty(def.range.start()), def.parameters.range))
-        });
-        if is_broken || function.is_none() && name.as_str().is_none() {
-            return None;
-        }
-        self.note_handler(sdk, value);
-        let doc = index.map_or(Some(value.at.unknown()), |index| self.function_doc(index));
-        let site = Options::new(&options, sdk.is_official(), sdk.is_on_mcp_2())
-            .filter(|_| kind == SubjectKind::Tool && sdk.has_hints());
-        let anchor = self.anchor(name.at, site.map(|it| Site::Options(Box::new(it))));
-        let definition = Json::object([("name", self.json(&name))]).at(anchor);
-        let docstring = doc.as_ref().and_then(Value::text).map(Docstring::parse);
-        let function = function.filter(|function| !function.rewritten);
-        let mut draft =
-            Draft { sdk, kind, options, function, is_method, docstring, definition, facts: Vec::new() };
-        self.describe(&mut draft, doc);
-        self.copy_options(&mut draft);
+        describe(machine, &mut draft, doc);
+        copy_options(machine, &mut draft);
         match kind {
-            SubjectKind::Tool => self.finish_tool(&mut draft),
-            SubjectKind::Prompt => self.finish_prompt(&mut draft),
-            _ => self.finish_resource(&mut draft),
+            SubjectKind::Tool => finish_tool(machine, &mut draft),
+            SubjectKind::Prompt => finish_prompt(machine, &mut draft),
+            _ => finish_resource(machine, &mut draft),
         }
-        let Draft { kind, definition, facts, mut options, .. } = draft;
-        // What code may read back from the component.
-        let attributes = [("fn", value.clone()), ("name", name)];
-        options.keywords.extend(attributes.map(|(name, value)| Keyword {
-            name: name.into(),
-            at: value.at,
-            value,
-        }));
-        Some(self.add_component(Component { kind, definition, facts, args: options }))
-    }
+        (draft.kind, draft.definition, draft.facts)
+    });
+    let is_assumed = std::mem::take(&mut machine.state::<WroteAssumed>().0)
+        || sdk == Sdk::Other
+        || chain.iter().any(|it| matches!(it.kind, Kind::Function(id) if is_assumed(machine, id)));
+    let inputs = signature
+        .as_ref()
+        .zip(definition.get("inputSchema"))
+        .and_then(|(it, schema)| inputs(machine, &options, it, schema));
+    let component = Component {
+        definition,
+        variants: variants.into_iter().map(|(_, definition, _)| definition).collect(),
+        facts: if sdk == Sdk::Other { Vec::new() } else { facts },
+        is_assumed,
+        code: inputs.map(|inputs| (function, inputs)),
+        ..Component::new(kind, options.at)
+    };
+    let mut attributes = options.named;
+    attributes
+        .extend([("fn", function), ("name", name)].map(|(key, value)| Entry::new(key, value.at, value)));
+    let id = component.add(machine);
+    Some(machine.new_model(Registered { id, attributes }, options.at))
+}
 
-    fn describe(&mut self, draft: &mut Draft<'a>, doc: Option<Value<'a>>) {
-        let given = draft
-            .options
-            .named("description")
-            .filter(|given| !draft.sdk.is_official() || given.as_str() != Some(""));
-        let description = match (given, doc, &draft.docstring) {
-            (Some(given), ..) => Some(given.clone()),
-            _ if draft.options.open => Some(draft.options.at.unknown()),
-            (_, Some(doc), Some(Docstring { text, prose_end, entries })) if !draft.sdk.is_official() => {
-                // Before version 4, only a docstring that documents parameters is cut.
-                let has_sections = draft.sdk.is_on_mcp_2() || entries.iter().any(|entry| entry.is_regular);
-                let is_cut = draft.sdk.reads_docstrings()
-                    && has_sections
-                    && draft.kind != SubjectKind::Resource
-                    && *prose_end < text.as_str().len();
-                let text = if is_cut { text.slice(0..*prose_end).trim() } else { text.clone() };
-                (!text.as_str().is_empty()).then(|| doc.at.string(text))
-            }
-            (_, doc, _) => doc,
-        };
-        if let Some(description) = description {
-            return draft.definition.set("description", self.json(&description));
+fn describe(machine: &mut Machine<'_>, draft: &mut Draft<'_>, doc: Option<Value>) {
+    let given = draft
+        .options
+        .option("description")
+        .filter(|&it| !draft.sdk.is_official() || machine.str(it) != Some(""));
+    let description = match (given, &draft.docstring) {
+        (Some(given), _) => Some(json::of(machine, given)),
+        _ if draft.options.is_open() => {
+            draft.options.more_named.into_iter().for_each(|more| _ = machine.settled(more));
+            Some(Json::UNKNOWN.at(json::anchor(machine, draft.options.at, None)))
         }
-        if draft.sdk.is_official() {
-            draft.definition.set("description", "");
+        (_, Some((Docstring { text, prose_end, entries }, at))) if !draft.sdk.is_official() => {
+            // Before version 4, only a docstring that documents parameters is cut.
+            let has_sections = draft.sdk.is_on_mcp_2() || entries.iter().any(|entry| entry.is_regular);
+            let is_cut = draft.sdk.reads_docstrings()
+                && has_sections
+                && draft.kind != SubjectKind::Resource
+                && *prose_end < text.as_str().len();
+            let text = if is_cut { text.slice(0..*prose_end).trim() } else { text.clone() };
+            (!text.as_str().is_empty()).then(|| json::string(machine, text, *at))
         }
-        self.check_missing_docstring(draft);
+        _ => doc.map(|doc| json::of(machine, doc)),
+    };
+    if let Some(description) = description {
+        return draft.definition.set("description", description);
     }
-
-    fn check_missing_docstring(&mut self, draft: &mut Draft<'a>) {
-        let Some(Function { def, at, .. }) = draft.function else { return };
-        let Some(text) = def.body.first().and_then(|first| first.as_expr_stmt()?.value.as_f_string_expr())
-        else {
-            return;
-        };
-        let message =
-            format!("an f-string is not a docstring, so {} is sent with no description", code(&def.name));
-        let fact = self.fact(
-            FactKind::DescriptionLost,
-            at.on(text),
-            message,
-            "pass it to the decorator as `description=`",
-        );
-        draft.facts.push(Fact { pointer: "/description".into(), ..fact });
+    if draft.sdk.is_official() {
+        draft.definition.set("description", "");
     }
+    check_missing_docstring(machine, draft);
+}
 
-    fn copy_options(&mut self, draft: &mut Draft<'a>) {
-        for keyword in draft.options.keywords.iter().filter(|keyword| !keyword.value.is_none()) {
-            if ["title", "annotations", "icons", "meta", "mime_type"].contains(&&*keyword.name) {
-                let value = self.json(&keyword.value);
-                self.put(&mut draft.definition, &low_level::wire_name(&keyword.name), keyword.at, value);
-            }
-        }
-        if draft.options.open && draft.definition.get("annotations").is_none() {
-            draft.definition.set("annotations", Json::UNKNOWN);
-        }
-        if draft.sdk.is_on_mcp_2() {
-            low_level::accept_snake_case_hints(&mut draft.definition);
-        }
-    }
+fn check_missing_docstring(machine: &mut Machine<'_>, draft: &mut Draft<'_>) -> Option<()> {
+    let original = machine.closure(*wrapped_chain(machine, draft.function).last()?)?;
+    let ExprKind::Block(body) = &original.syntax.body.kind else { return None };
+    let first = body.body.first().filter(|it| {
+        matches!(it.kind, ExprKind::Template(_)) && it.range.start == original.syntax.body.range.start
+    })?;
+    let (at, name) = (original.env.at(first.range), code(&original.syntax.name.as_ref()?.name).to_string());
+    let message = format!("an f-string is not a docstring, so {name} is sent with no description");
+    let fact =
+        fact(machine, FactKind::DescriptionLost, at, message, "pass it to the decorator as `description=`");
+    draft.facts.push(Fact { pointer: "/description".into(), ..fact });
+    Some(())
+}
 
-    fn finish_tool(&mut self, draft: &mut Draft<'a>) {
-        if draft.sdk.is_fastmcp_from((4, 0)) && draft.definition.get("title").is_none() {
-            let from_name = draft.definition.get_str("name").map(|name| default_title(name).into());
-            let hidden =
-                draft.definition.get("annotations").filter(|it| it.is_unknown()).map(|_| Json::UNKNOWN);
-            let title = draft.definition.pointer("/annotations/title").cloned().or(hidden).or(from_name);
-            title.into_iter().for_each(|title| draft.definition.set("title", title));
-        }
-        let foreign =
-            draft.options.keywords.iter().find(|keyword| !TOOL_OPTIONS.contains(&&*keyword.name)).cloned();
-        if let Some(keyword) = foreign.filter(|_| draft.sdk.is_official()) {
-            self.refuse(
-                draft,
-                keyword.at,
-                format!("the option {}", code(&keyword.name)),
-                "remove it, or put it under `meta=`",
+fn copy_options(machine: &mut Machine<'_>, draft: &mut Draft<'_>) {
+    for keyword in draft.options.named.iter().filter(|keyword| !keyword.value.is_nullish()) {
+        if ["title", "annotations", "icons", "meta", "mime_type"].contains(&keyword.key.as_str()) {
+            let value = json::of(machine, keyword.value);
+            json::put(
+                machine,
+                &mut draft.definition,
+                &low_level::wire_name(&keyword.key),
+                keyword.key_at,
+                value,
             );
         }
-        let input = self.input_schema(draft);
-        draft.definition.set("inputSchema", input);
-        self.output_schema(draft).into_iter().for_each(|output| draft.definition.set("outputSchema", output));
-        draft.facts.extend(self.registry.noted_facts(&draft.definition));
     }
+    if draft.options.is_open() && draft.definition.get("annotations").is_none() {
+        draft.definition.set("annotations", Json::UNKNOWN);
+    }
+    if draft.sdk.is_on_mcp_2() {
+        low_level::accept_snake_case_hints(&mut draft.definition);
+    }
+}
 
-    fn finish_prompt(&mut self, draft: &mut Draft<'a>) {
-        let input = self.input_schema(draft);
-        let required = input.get("required").map_or(&[][..], Json::items);
-        let arguments = input.get("properties").map_or(&[][..], Json::members).iter().map(
-            |Member { key, anchor, value }| {
-                let mut members = vec![Member::new("name", Json::from(key.as_str()).at(*anchor))];
-                // fastmcp appends the schema of any other type to the description.
-                let has_note = draft.sdk.is_fastmcp_from((2, 9))
-                    && draft.function.as_ref().is_some_and(|Function { def, at, .. }| {
-                        def.parameters
-                            .find(key)
-                            .and_then(|it| it.annotation())
-                            .is_some_and(|it| at.module.text(it) != "str")
-                    });
-                let description = if has_note || value.partial {
-                    Some(Json::UNKNOWN)
-                } else {
-                    value.get("description").cloned()
-                };
-                members.extend(description.map(|description| Member::new("description", description)));
-                members.push(Member::new(
-                    "required",
-                    required.iter().any(|name| name.as_str() == Some(key)).into(),
-                ));
-                json::object(members).at(*anchor)
-            },
+fn finish_tool(machine: &mut Machine<'_>, draft: &mut Draft<'_>) {
+    if draft.sdk.is_fastmcp_from((4, 0)) && draft.definition.get("title").is_none() {
+        let from_name = draft.definition.get_str("name").map(|name| default_title(name).into());
+        let hidden = draft.definition.get("annotations").filter(|it| it.is_unknown()).map(|_| Json::UNKNOWN);
+        let title = draft.definition.pointer("/annotations/title").cloned().or(hidden).or(from_name);
+        title.into_iter().for_each(|title| draft.definition.set("title", title));
+    }
+    let foreign =
+        draft.options.named.iter().find(|it| !TOOL_OPTIONS.contains(&it.key.as_str()) && !it.value.maybe);
+    if let Some(keyword) = foreign.filter(|_| draft.sdk.is_official()) {
+        refuse(
+            machine,
+            draft,
+            keyword.key_at,
+            format!("the option {}", code(&keyword.key)),
+            "remove it, or put it under `meta=`",
         );
-        draft
-            .definition
-            .set("arguments", if input.is_unknown() { Json::UNKNOWN } else { Json::array(arguments) });
     }
+    let input = input_schema(machine, draft);
+    draft.definition.set("inputSchema", input);
+    output_schema(machine, draft).into_iter().for_each(|output| draft.definition.set("outputSchema", output));
+    draft.facts.extend(noted_facts(machine, &draft.definition));
+}
 
-    fn finish_resource(&mut self, draft: &mut Draft<'a>) {
-        let uri = draft
-            .options
-            .named("uri")
-            .or(draft.options.named("uri_template"))
-            .cloned()
-            .unwrap_or(draft.options.at.unknown());
-        let is_template = uri.text().is_some_and(|uri| uri.as_str().contains('{'));
-        draft.kind = if is_template { SubjectKind::Template } else { SubjectKind::Resource };
-        draft.definition.set(if is_template { "uriTemplate" } else { "uri" }, self.json(&uri));
-        if draft.definition.get("mimeType").is_none() {
-            draft.definition.set("mimeType", "text/plain");
-        }
-        self.check_uri_parameters(draft, &uri);
+fn finish_prompt(machine: &mut Machine<'_>, draft: &mut Draft<'_>) {
+    let input = input_schema(machine, draft);
+    let required = input.get("required").map_or(&[][..], Json::items);
+    let arguments =
+        input.get("properties").map_or(&[][..], Json::members).iter().map(|Member { key, anchor, value }| {
+            let mut members = vec![Member::new("name", Json::from(key.as_str()).at(*anchor))];
+            // fastmcp appends the schema of any other type to the description.
+            let has_note = draft.sdk.is_fastmcp_from((2, 9))
+                && draft.signature.is_some_and(|signature| {
+                    let own = signature.parameters.iter().find(|it| it.field.name == *key);
+                    own.and_then(|it| it.field.annotation)
+                        .is_some_and(|it| library_name(machine, it) != Some("str"))
+                });
+            let description = if has_note || value.partial {
+                Some(Json::UNKNOWN)
+            } else {
+                value.get("description").cloned()
+            };
+            members.extend(description.map(|description| Member::new("description", description)));
+            members
+                .push(Member::new("required", required.iter().any(|name| name.as_str() == Some(key)).into()));
+            json::object(members).at(*anchor)
+        });
+    draft
+        .definition
+        .set("arguments", if input.is_unknown() { Json::UNKNOWN } else { Json::array(arguments) });
+}
+
+fn finish_resource(machine: &mut Machine<'_>, draft: &mut Draft<'_>) {
+    let uri = draft
+        .options
+        .option("uri")
+        .or(draft.options.option("uri_template"))
+        .unwrap_or(draft.options.at.unknown());
+    let is_template = machine.text_of(uri).is_some_and(|uri| uri.as_str().contains('{'));
+    draft.kind = if is_template { SubjectKind::Template } else { SubjectKind::Resource };
+    draft.definition.set(if is_template { "uriTemplate" } else { "uri" }, json::of(machine, uri));
+    if draft.definition.get("mimeType").is_none() {
+        draft.definition.set("mimeType", "text/plain");
     }
+    check_uri_parameters(machine, draft, uri);
 }
 
 /// The title that fastmcp gives a tool that has none.
@@ -222,14 +263,15 @@ pub fn default_title(name: &str) -> String {
 }
 
 /// The options, with the positional ones under their names.
-fn by_name<'a>(kind: SubjectKind, options: &Args<'a>) -> Args<'a> {
+fn by_name(kind: SubjectKind, options: &Call) -> Call {
     let names = if kind == SubjectKind::Resource { &["uri"] } else { TOOL_OPTIONS };
     let mut named = options.clone();
-    let keywords = names.iter().zip(named.positional.drain(..)).map(|(name, value)| Keyword {
-        name: (*name).into(),
-        at: value.at,
-        value,
-    });
-    named.keywords.extend(keywords);
+    let given = named.arguments.iter().take_while(|it| !(it.maybe && it.is_unknown())).count();
+    named.named.extend(
+        names
+            .iter()
+            .zip(named.arguments.drain(..given))
+            .map(|(name, value)| Entry::new(*name, value.at, value)),
+    );
     named
 }

@@ -2,40 +2,54 @@
 
 mod catalog;
 mod function;
+mod handler;
 mod low_level;
+mod notes;
 mod output;
+mod recognise;
 mod server;
 mod signature;
-mod stdout;
+pub mod stdout;
 pub mod version;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use toolvet_core::{Anchor, Fact, FactKind, Json, SubjectKind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::eval::Interpreter;
-use super::schema::Note;
-use super::value::{Args, At, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use toolvet_core::{Fact, FactKind, Json, SourceFile, SubjectKind};
+
+use super::json;
+use super::symbols::{last_part, made_by};
+use crate::eval::{At, Call, Entry, Machine, Model, Moment, Value};
+use crate::handler::Handler;
+pub use catalog::into_reading;
+pub use low_level::Message;
+pub use recognise::{adopt_own_server, call_presumed_server, inherited_server, server_of_type};
 use version::{Requirement, Sdk};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct ServerId(usize);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct ComponentId(usize);
 
 /// All that the code has declared so far.
 #[derive(Default)]
-pub struct Registry<'a> {
+struct Registry {
+    root: PathBuf,
+    /// The file whose header may list the dependencies.
+    script: Option<Arc<SourceFile>>,
     servers: Vec<Server>,
-    components: Vec<Component<'a>>,
-    /// The components that `remove_tool` surely took off a server.
-    removed: FxHashSet<usize>,
+    components: Vec<Component>,
+    /// The components that were surely taken off a server, or replaced by a changed copy.
+    removed: FxHashSet<ComponentId>,
     /// Each with its server, and what it lists.
-    list_handlers: Vec<(usize, SubjectKind, Value<'a>)>,
+    list_handlers: Vec<(ServerId, SubjectKind, Value)>,
     /// About no one subject.
     facts: Vec<Fact>,
-    /// By the anchor of the property that they are about.
-    pub notes: FxHashMap<Anchor, Vec<Note>>,
-    /// Something was declared that could not be followed.
+    /// Components are hidden or changed in a way that is not followed.
     incomplete: bool,
     requirements: FxHashMap<&'static str, Option<Requirement>>,
-    /// The writes to standard output that have certainly happened by now.
-    pub printed: Vec<At<'a>>,
-    stdout: stdout::Evidence<'a>,
 }
 
 struct Server {
@@ -43,69 +57,175 @@ struct Server {
     /// As in the result of `initialize`.
     info: Json,
     /// Each component, and whether it is added only under some condition.
-    entries: Vec<(usize, bool)>,
+    entries: Vec<(ComponentId, bool)>,
     mounts: Vec<Mount>,
-    /// The doubt under which it was made; `None` for one that is known only by a parameter or a name.
-    doubt: Option<u32>,
+    /// When it was made, and in the search for what; `None` for one that is known only by a parameter or a name.
+    made: Option<(Moment, Option<At>)>,
     /// Nothing shows which SDK it is from, so it is not blamed for what that SDK would refuse.
     is_guessed: bool,
+    /// What answers for the tools that are written out.
+    dispatcher: Option<Handler>,
 }
 
 struct Mount {
-    server: usize,
+    server: ServerId,
     prefix: Json,
     renames: Json,
 }
 
-struct Component<'a> {
+/// A tool, a prompt or a resource.
+struct Component {
     kind: SubjectKind,
+    /// The call that makes it.
+    at: At,
+    /// For one that is written out: the value that gives its definition, once the program has run.
+    written: Option<Value>,
+    /// Null for one that turns out to have no content.
     definition: Json,
+    variants: Vec<Json>,
     facts: Vec<Fact>,
-    args: Args<'a>,
+    is_assumed: bool,
+    /// The function that answers for a tool, and what it is given.
+    code: Option<(Value, handler::Inputs)>,
 }
 
-impl<'a> Interpreter<'a> {
-    pub fn fact(&mut self, kind: FactKind, at: At<'a>, message: String, help: &str) -> Fact {
-        Fact { help: Some(help.into()), ..Fact::new(kind, self.anchor(at, None), message) }
+/// What an SDK has made of a function.
+struct Registered {
+    id: ComponentId,
+    /// What code may read back from it.
+    attributes: Vec<Entry>,
+}
+
+impl Model for Registered {
+    fn member(&self, _: &mut Machine<'_>, _: Value, name: &str, _: At) -> Option<Value> {
+        self.attributes.iter().rfind(|entry| entry.key == name).map(|entry| entry.value)
     }
 
-    fn requirement(&mut self, name: &'static str) -> Option<Requirement> {
-        let script = self.modules.first().map(|at| &at.module.file);
-        let find = || version::requirement(name, self.root, script, self.files);
-        self.registry.requirements.entry(name).or_insert_with(find).clone()
-    }
-
-    fn fastmcp(&mut self) -> Sdk {
-        Sdk::Fastmcp(self.requirement("fastmcp").map_or(version::NEWEST, |found| found.version))
-    }
-
-    /// The official SDK, where the code works with only one major version of it.
-    fn official(&mut self, major: u32) -> Sdk {
-        let installed = self.requirement("mcp").map(|found| found.version);
-        Sdk::Official(installed.filter(|version| version.0 == major).unwrap_or((major, u32::MAX)))
-    }
-
-    /// For code that does not show which SDK it uses.
-    fn likely_sdk(&mut self) -> Sdk {
-        match (self.registry.servers.first().map(|server| server.sdk), self.requirement("mcp")) {
-            (Some(sdk), _) => sdk,
-            _ if self.requirement("fastmcp").is_some() => self.fastmcp(),
-            (None, Some(mcp)) if mcp.version != version::NEWEST => Sdk::Official(mcp.version),
-            _ => self.official(1),
+    fn assign(&self, machine: &mut Machine<'_>, key: Value, _: Value) {
+        let Some(name) = machine.key_of(key).filter(|_| !machine.is_tracing()) else { return };
+        let key = if name == "parameters" { "inputSchema".into() } else { low_level::wire_name(&name) };
+        let component = &mut registry(machine)[self.id];
+        if component.definition.get(&key).is_some()
+            || ["annotations", "description", "title"].contains(&key.as_str())
+        {
+            component.definition.set(&key, Json::UNKNOWN);
+            component.variants.clear();
         }
     }
+}
 
-    fn add_component(&mut self, component: Component<'a>) -> usize {
-        self.registry.components.push(component);
-        self.registry.components.len() - 1
+macro_rules! index_by {
+    ($id:ty, $table:ident, $item:ty) => {
+        impl std::ops::Index<$id> for Registry {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$table[id.0]
+            }
+        }
+
+        impl std::ops::IndexMut<$id> for Registry {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$table[id.0]
+            }
+        }
+    };
+}
+
+index_by!(ServerId, servers, Server);
+index_by!(ComponentId, components, Component);
+
+fn registry<'m>(machine: &'m mut Machine<'_>) -> &'m mut Registry {
+    machine.state()
+}
+
+pub fn begin(machine: &mut Machine<'_>, root: &Path, script: Option<Arc<SourceFile>>) {
+    *registry(machine) = Registry { root: root.into(), script, ..Registry::default() };
+}
+
+/// A call of one of an SDK's functions or classes.
+pub fn call(machine: &mut Machine<'_>, callee: Value, path: &str, call: &Call) -> Option<Value> {
+    let name = last_part(path);
+    if machine.is_tracing() {
+        return None;
+    }
+    if path.starts_with("google.") {
+        let function =
+            made_by(machine, call.argument(0), "FunctionTool").filter(|_| name == "adk_to_mcp_tool_type")?;
+        let options = Call::implicit(&[], function.at);
+        return function::register(
+            machine,
+            Sdk::Other,
+            SubjectKind::Tool,
+            function.get(0, "func")?,
+            &options,
+        );
+    }
+    if let Some(server) = server::new(machine, path, call) {
+        return Some(server);
+    }
+    match name {
+        "stdio_server" => stdout::note_run(machine, Some(true), call.at),
+        "SseServerTransport" | "StreamableHTTPSessionManager" => {
+            stdout::note_run(machine, Some(false), call.at)
+        }
+        "from_function" => return server::unattached(machine, path, call),
+        "tool" | "prompt" | "resource" => return Some(server::decorator(machine, None, name, call)),
+        "from_openapi" | "from_fastapi" | "as_proxy" | "create_proxy" => {
+            machine.note_unread(call.at, callee);
+            return server::new(machine, "fastmcp.FastMCP", &Call::unknown(call.at));
+        }
+        _ if !path.starts_with("fastmcp") && path.matches('.').count() < 4 => {
+            return Message::make(machine, name, call);
+        }
+        _ => {}
+    }
+    None
+}
+
+pub fn fact(machine: &mut Machine<'_>, kind: FactKind, at: At, message: String, help: &str) -> Fact {
+    Fact { help: Some(help.into()), ..Fact::new(kind, json::anchor(machine, at, None), message) }
+}
+
+fn requirement(machine: &mut Machine<'_>, name: &'static str) -> Option<Requirement> {
+    let files = machine.files;
+    let Registry { root, script, requirements, .. } = registry(machine);
+    requirements
+        .entry(name)
+        .or_insert_with(|| version::requirement(name, root, script.as_ref(), files))
+        .clone()
+}
+
+fn fastmcp(machine: &mut Machine<'_>) -> Sdk {
+    Sdk::Fastmcp(requirement(machine, "fastmcp").map_or(version::NEWEST, |found| found.version))
+}
+
+/// The official SDK, where the code works with only one major version of it.
+fn official(machine: &mut Machine<'_>, major: u32) -> Sdk {
+    let installed = requirement(machine, "mcp").map(|found| found.version);
+    Sdk::Official(installed.filter(|version| version.0 == major).unwrap_or((major, u32::MAX)))
+}
+
+/// For code that does not show which SDK it uses.
+fn likely_sdk(machine: &mut Machine<'_>) -> Sdk {
+    match (registry(machine).servers.first().map(|server| server.sdk), requirement(machine, "mcp")) {
+        (Some(sdk), _) => sdk,
+        _ if requirement(machine, "fastmcp").is_some() => fastmcp(machine),
+        (None, Some(mcp)) if mcp.version != version::NEWEST => Sdk::Official(mcp.version),
+        _ => official(machine, 1),
+    }
+}
+
+impl Component {
+    fn new(kind: SubjectKind, at: At) -> Self {
+        let (written, definition, variants, facts, is_assumed, code) = Default::default();
+        Self { kind, at, written, definition, variants, facts, is_assumed, code }
     }
 
-    pub fn component_attribute(&self, component: usize, name: &str) -> Option<Value<'a>> {
-        self.registry.components[component].args.named(name).cloned()
-    }
-
-    pub fn forget_component_field(&mut self, component: usize, name: &str) {
-        let key = if name == "parameters" { "inputSchema".into() } else { low_level::wire_name(name) };
-        self.registry.components[component].definition.set(&key, Json::UNKNOWN);
+    fn add(self, machine: &mut Machine<'_>) -> ComponentId {
+        machine.note_find();
+        let components = &mut registry(machine).components;
+        components.push(self);
+        ComponentId(components.len() - 1)
     }
 }

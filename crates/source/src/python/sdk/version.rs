@@ -19,6 +19,8 @@ pub enum Sdk {
     /// `mcp`, the official one.
     Official(Version),
     Fastmcp(Version),
+    /// A project's own, or an agent framework's: taken to describe a function as most do.
+    Other,
 }
 
 impl Sdk {
@@ -53,15 +55,15 @@ impl Sdk {
 
     pub fn style(self) -> Style {
         let titles = match self {
-            _ if self.is_fastmcp_from((2, 12)) => Titles::Nowhere,
+            _ if self == Self::Other || self.is_fastmcp_from((2, 12)) => Titles::Nowhere,
             Self::Official((2.., _)) => Titles::OnClasses,
             _ => Titles::Everywhere,
         };
         Style {
             titles,
-            inlines: self.is_fastmcp_from((3, 0)),
+            inlines: self == Self::Other || self.is_fastmcp_from((3, 0)),
             uses_aliases: true,
-            reads_strings: self.is_fastmcp_from((2, 11)),
+            reads_strings: self == Self::Other || self.is_fastmcp_from((2, 11)),
         }
     }
 }

@@ -67,6 +67,20 @@ fn findings_come_in_pages_and_follow_the_files() {
 }
 
 #[test]
+fn a_withheld_fix_is_not_offered() {
+    let tool = |name: &str, state: &str| {
+        format!("- {{name: {name}, inputSchema: {{type: object, properties: {{state: {state}}}}}}}\n")
+    };
+    let state = "{type: string, description: 'One of: up, down'}";
+    let tools = [tool("get_a", state), tool("get_b", &format!("&it {state}")), tool("get_c", "*it")];
+    let scratch = Scratch::new().with("tools.yaml", format!("tools:\n{}", tools.concat()));
+    let page = Client::launch(&scratch, &["--select", "prose-enum"]).page("check", json!({}));
+    let offers: Vec<bool> =
+        page["findings"].as_array().unwrap().iter().map(|it| it.get("fix").is_some()).collect();
+    assert_eq!(offers, [true, false]);
+}
+
+#[test]
 fn nothing_checked_is_not_a_pass() {
     let scratch = Scratch::new();
     Client::launch(&scratch, &[]).is_refused("check", json!({}), "found no tools");

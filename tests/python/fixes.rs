@@ -53,6 +53,22 @@ fn an_enum_becomes_a_literal_with_its_import() {
 }
 
 #[test]
+fn what_is_written_is_laid_out_as_a_formatter_would() {
+    let field = r#"Field(description="The side as seen from the bridge. One of: port, aft")"#;
+    let tool =
+        |types: &str| format!("@mcp.tool\ndef get(\n    side: Annotated[\n        {types}\n    ],\n): ...\n");
+    let head = format!("from typing import Annotated\nfrom pydantic import Field\n{FASTMCP}");
+    let text = fixed(&head, &tool(&format!("str, {field}")), "prose-enum");
+    assert!(text.ends_with(&tool(&format!("Literal[\"port\", \"aft\"],\n        {field},"))), "{text}");
+
+    // The import goes right in front of a name that has many uses, and the tool is called elsewhere too.
+    let body = "def get(pier: str):\n    \"\"\"Gets.\n\n    Args:\n        pier: Which one\n    \"\"\"\n\
+                mcp.add_tool(get, name='get_berth')\nget('a')\nmcp.run()\n";
+    let text = fixed(&OFFICIAL.replace("\n\n", "\n"), body, "description-lost");
+    assert!(text.contains("Field(description=\"Which one\")]):\n    \"\"\"Gets.\"\"\"\nmcp"), "{text}");
+}
+
+#[test]
 fn code_that_serves_several_tools_is_left_alone() {
     let body = "for name in ['get_a', 'delete_b']:\n    @mcp.tool(name=name)\n    def run(): ...\n";
     assert_eq!(fixed(FASTMCP, body, "missing-effect-hint"), format!("{FASTMCP}{body}"));

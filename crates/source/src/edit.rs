@@ -87,6 +87,21 @@ impl List {
         Some(insert(file, start, format!("{item},{}", gap.concat())))
     }
 
+    /// Where the items share a line of their own that is longer than `limit`, gives each a line.
+    pub fn spread(&self, limit: usize) -> Vec<TextEdit> {
+        let (file, Some((first, last))) = (&self.span.file, self.items.first().zip(self.items.last())) else {
+            return Vec::new();
+        };
+        let line = file.line_range(file.line_of(first.start));
+        if !self.starts_line(first.start) || last.end != line.end || line.len() <= limit {
+            return Vec::new();
+        }
+        let gap = format!(",{}{}", file.newline(), file.indent_at(first.start));
+        let gaps =
+            self.items.windows(2).map(|pair| replace(&Span::new(file, pair[0].end..pair[1].start), &gap));
+        gaps.chain([insert(file, last.end, ",")]).collect()
+    }
+
     /// Removes an item with its comma, and its line if nothing else is on it.
     pub fn remove(&self, index: usize) -> Option<TextEdit> {
         let (file, item) = (&self.span.file, self.items.get(index)?);

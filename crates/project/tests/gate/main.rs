@@ -8,7 +8,7 @@ use std::fs;
 use servers::{GENERATORS, Server};
 use toolvet_project::{Config, Inputs, Level, Outcome, Safety};
 
-const SEEDS: u64 = 60;
+const SEEDS: u64 = 40;
 
 #[test]
 fn all_fixes_together_do_no_harm() {

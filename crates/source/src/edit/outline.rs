@@ -86,8 +86,8 @@ impl Outline {
     }
 }
 
-/// The end counts as inside, since a call is appended there.
+/// The end counts as inside, since a call is appended there. The start does not: an import goes there.
 fn innermost<T>(nested: &[T], range: impl Fn(&T) -> &Range<usize>, offset: usize) -> Option<&T> {
-    let started = nested.partition_point(|item| range(item).start <= offset);
+    let started = nested.partition_point(|item| range(item).start < offset);
     nested[..started].iter().rfind(|item| offset <= range(item).end)
 }

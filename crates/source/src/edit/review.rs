@@ -82,7 +82,7 @@ impl Review<'_> {
     }
 
     fn objection(&self, proposal: &Proposal<'_>) -> Option<String> {
-        proposal.edits.iter().find_map(|edit| {
+        let harm = proposal.edits.iter().find_map(|edit| {
             let parsed = self.parsed(&edit.span.file);
             let mut added = proposal.fix.patch.iter().filter(|it| it.path().ends_with("/description"));
             let is_comment = |operation: &Operation| match operation {
@@ -100,11 +100,12 @@ impl Review<'_> {
             if covered.any(|it| !edit.text.contains(&edit.span.file.text()[it.range.clone()])) {
                 return Some("a comment would be lost".into());
             }
-            let mut patch = proposal.fix.patch.iter();
-            patch
-                .find_map(|operation| unlisted_value(&parsed.outline, operation, range.start))
-                .or_else(|| self.other_user(proposal, &edit.span))
-        })
+            self.other_user(proposal, &edit.span)
+        });
+        // Any import comes before the edit that needs it.
+        let main = &proposal.edits.last()?.span;
+        let (outline, mut patch) = (&self.parsed(&main.file).outline, proposal.fix.patch.iter());
+        harm.or_else(|| patch.find_map(|operation| unlisted_value(outline, operation, main.range.start)))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Whether anything but its own definition uses the value that an edit changes.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -36,12 +37,20 @@ impl Review<'_> {
             let is_home = |home: &Span| {
                 home.file.path() == place.file.path() && holder.range.contains(&home.range.start)
             };
-            if holder.kind != Holds::Attribute && homes.iter().any(is_home) {
-                // The callers of a function lose a default that is removed.
-                let is_in_signature = place.range == edited.range && holder.kind == Holds::Handler;
+            // What a signature or its docstring says is all the same to a caller, but for a default.
+            let is_head = |statement: &Range<usize>| {
+                *statement == holder.range
+                    || place.file.text()[statement.start..].trim_start_matches('r').starts_with(['"', '\''])
+            };
+            if holder.kind == Holds::Handler
+                && parsed.outline.statement_at(place.range.start).is_some_and(is_head)
+            {
                 let is_called = || self.uses(holder, &place.file).iter().any(|it| after(it).starts_with('('));
-                return (is_requirement && is_in_signature && is_called())
+                return (is_requirement && place.range == edited.range && is_called())
                     .then(|| format!("other code calls {name}, and may leave the argument out"));
+            }
+            if holder.kind != Holds::Attribute && homes.iter().any(is_home) {
+                return None;
             }
             let entry = holder
                 .entries

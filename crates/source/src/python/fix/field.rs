@@ -52,6 +52,7 @@ impl<'e> Editor<'e> {
     }
 
     fn make_literal(&mut self, node: &Json, values: &Json) -> Option<()> {
+        let whole = self.site(node.anchor);
         let node = if is_nullable(node) { node.pointer("/anyOf/0")? } else { node };
         // Pydantic cannot put these on a `Literal`.
         if ["pattern", "minLength", "maxLength", "minimum", "maximum", "format"]
@@ -68,7 +69,14 @@ impl<'e> Editor<'e> {
         match (place.and_then(|place| place.payload.as_ref()), self.site(node.anchor)) {
             (Some(Site::Type(imports)), _) if TYPES.iter().any(|it| node.get_str("type") == Some(it.0)) => {
                 imports.require("typing", "Literal", &mut self.edits)?;
-                self.edits.push(edit::replace(&place?.span, literal(&place?.span)));
+                let (span, text) = (&place?.span, literal(&place?.span));
+                if let Some(Site::Field(field)) = whole
+                    && let Some(annotated) = &field.annotated
+                {
+                    self.edits
+                        .extend(annotated.spread(MAX_LINE.saturating_sub(text.len()) + span.range.len()));
+                }
+                self.edits.push(edit::replace(span, text));
             }
             (_, Some(Site::Field(field))) if field.annotation.is_none() => {
                 field.imports.require("typing", "Literal", &mut self.edits)?;

@@ -7,6 +7,9 @@ use crate::edit;
 use crate::python::docstring::{Docstring, Entry, is_parameter_heading};
 use crate::text::Text;
 
+/// A longer section is copied and not moved, since each removal looks at all of it.
+const MAX_MOVED_ENTRIES: usize = 64;
+
 pub fn python(json: &Json, mark: char) -> String {
     let other_mark = if mark == '"' { '\'' } else { '"' };
     match &json.kind {
@@ -55,7 +58,10 @@ pub fn remove_with_space(span: &Span) -> TextEdit {
 
 /// Takes a parameter's entry out of a docstring, unless it says more there than its text does.
 pub fn remove_entry(docstring: &Docstring, entry: &Entry) -> Vec<TextEdit> {
-    if !is_one_plain_section(docstring) || !docstring.entries.iter().all(|it| has_plain_head(docstring, it)) {
+    if docstring.entries.len() > MAX_MOVED_ENTRIES
+        || !is_one_plain_section(docstring)
+        || !docstring.entries.iter().all(|it| has_plain_head(docstring, it))
+    {
         return Vec::new();
     }
     let removal = docstring.text.locate(entry.range.clone()).map(|span| remove_with_space(&span));
@@ -114,7 +120,17 @@ pub fn remove_empty_headings(edits: &mut Vec<TextEdit>) {
             || next.starts_with(['"', '\''])
             || next.trim_end().ends_with(':') && !next.contains(' ');
         if is_last && is_parameter_heading(&text[heading.clone()]) {
-            edits.push(remove_with_space(&Span::new(file, heading.start..first.range.start)));
+            let removal = remove_with_space(&Span::new(file, heading.start..first.range.start));
+            let summary = text[file.line_range(file.line_of(removal.span.range.start))].trim();
+            let closing = text.len() - text[last.range.end..].trim_start().len();
+            edits.push(removal);
+            // A summary that is left alone takes its closing quotes onto its line.
+            if summary.starts_with("\"\"\"")
+                && !summary.ends_with(['"', '\\'])
+                && text[closing..].starts_with("\"\"\"")
+            {
+                edits.push(edit::replace(&Span::new(file, last.range.end..closing), ""));
+            }
         }
     }
 }

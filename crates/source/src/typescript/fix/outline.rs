@@ -65,9 +65,9 @@ impl Scan {
         self.outline.holders.push(Holder { name: name.into(), kind: Holds::Value, range, scope, entries });
     }
 
-    fn hold_attribute(&mut self, name: &str, value: &Expression<'_>) {
+    fn hold_attribute(&mut self, name: &str, range: Range<usize>, value: &Expression<'_>) {
         if value.is_string_literal() {
-            let (kind, range, scope) = (Holds::Attribute, bytes(value), Some(0..usize::MAX));
+            let (kind, scope) = (Holds::Attribute, Some(0..usize::MAX));
             self.outline.holders.push(Holder { name: name.into(), kind, range, scope, entries: Vec::new() });
         }
     }
@@ -118,7 +118,7 @@ impl<'a> Visit<'a> for Scan {
             AstKind::ArrowFunctionExpression(it) => self.functions.push(bytes(it)),
             AstKind::PropertyDefinition(it) => {
                 if let (Some(name), Some(value)) = (it.key.name(), &it.value) {
-                    self.hold_attribute(&name, value);
+                    self.hold_attribute(&name, bytes(it), value);
                 }
             }
             AstKind::TSEnumDeclaration(it) => self.hold(it.id.name.as_str(), bytes(it), None),

@@ -1,6 +1,6 @@
 //! On a name, the definition as it is sent; on a finding, its rule's page.
 
-use toolvet_core::text::{count, printable, shorten};
+use toolvet_core::text::{count, mask_credentials, printable, shorten};
 use toolvet_core::{Json, Rule, Subject, SubjectKind};
 use tower_lsp::ls_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
 
@@ -89,7 +89,10 @@ fn bold(text: &str, kind: &MarkupKind) -> String {
 /// No line of indented JSON starts with a backtick, so nothing in it can end the fence.
 fn block(json: &Json, kind: &MarkupKind) -> String {
     let written = format!("{json:#}");
-    let written =
-        shorten(&written, MAX_JSON_CHARACTERS).lines().map(printable).collect::<Vec<_>>().join("\n");
+    let written = shorten(&mask_credentials(&written), MAX_JSON_CHARACTERS)
+        .lines()
+        .map(printable)
+        .collect::<Vec<_>>()
+        .join("\n");
     if *kind == MarkupKind::Markdown { format!("```json\n{written}\n```") } else { written }
 }

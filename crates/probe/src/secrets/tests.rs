@@ -138,7 +138,7 @@ fn a_short_secret_goes_where_it_stands_alone() {
 #[test]
 fn a_setting_stays_and_anything_doubtful_goes() {
     let is_hidden = |name, value| is_redacted(&environment(&[(name, value)]).redact(value));
-    for value in ["production", "readOnly", "eu-west-1", "/srv/shop/data", "https://api.example.com/v2"] {
+    for value in ["production", "dryRunFirst", "eu-west-1", "/srv/shop/data", "https://api.example.com/v2"] {
         assert!(!is_hidden("MODE", value) && is_hidden("API_KEY", value), "{value}");
     }
     for value in

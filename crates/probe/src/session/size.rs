@@ -29,18 +29,23 @@ impl Size {
     }
 }
 
-/// Counted before the message is parsed.
+/// Counted before the message is parsed. The parser goes on after a missing comma or quote, so each word,
+/// string and bracket counts, and a key is taken off again.
 pub(super) fn has_too_many_values(message: &[u8]) -> bool {
-    let (mut values, mut is_in_string, mut is_escaped) = (0, false, false);
+    let (mut values, mut last, mut is_in_string, mut is_escaped) = (0_usize, b' ', false, false);
     message.len() > MAX_VALUES
-        && message.iter().any(|byte| {
+        && message.iter().any(|&byte| {
+            let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'+');
             match byte {
                 _ if is_escaped => is_escaped = false,
-                b'\\' => is_escaped = true,
-                b'"' => is_in_string = !is_in_string,
-                b',' | b'[' | b'{' if !is_in_string => values += 1,
-                _ => {}
+                b'\\' if is_in_string => is_escaped = true,
+                _ if is_in_string => is_in_string = !matches!(byte, b'"' | b'\n' | b'\r'),
+                b'"' => (values, is_in_string) = (values + 1, true),
+                b':' if last == b'"' => values = values.saturating_sub(1),
+                b' ' | b'\t' | b'\r' | b'\n' | b',' | b']' | b'}' => {}
+                _ => values += usize::from(!is_in_word(last) || !is_in_word(byte)),
             }
+            last = byte;
             values > MAX_VALUES
         })
 }
@@ -50,9 +55,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_commas_outside_strings_count() {
-        let many = "0,".repeat(MAX_VALUES);
-        assert!(has_too_many_values(format!("[{many}0]").as_bytes()));
-        assert!(!has_too_many_values(format!(r#"["\"{many}"]"#).as_bytes()));
+    fn values_count_with_or_without_commas_but_not_in_a_string() {
+        let is_refused =
+            |part: &str, times| has_too_many_values(format!("[{}]", part.repeat(times)).as_bytes());
+        assert!(is_refused("0,", MAX_VALUES) && is_refused("x ", MAX_VALUES) && is_refused("{}", MAX_VALUES));
+        assert!(!is_refused(r#"{"a":"\"0,0"},"#, MAX_VALUES / 2 - 1));
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use toolvet_core::json::{self, Syntax};
-use toolvet_core::text::code;
+use toolvet_core::text::{code, mask_credentials};
 use toolvet_core::transcript::{is_redacted, may_stand_for};
 use toolvet_core::{Diagnostic, Json, Origin, Outcome, SourceFile, Span};
 
@@ -154,7 +154,7 @@ impl Entry {
         Self {
             server: diagnostic.server().into(),
             subject: diagnostic.subject().1.into(),
-            pointer: diagnostic.finding.pointer.to_string(),
+            pointer: mask_credentials(&diagnostic.finding.pointer).into(),
             rule: diagnostic.finding.rule.id.into(),
             fingerprint: diagnostic.fingerprint().as_str().into(),
             live: diagnostic.reading.catalog.origin == Origin::Live,

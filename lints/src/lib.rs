@@ -7,6 +7,7 @@ mod client;
 mod config;
 mod description;
 mod effect;
+mod handler;
 mod output;
 mod package;
 mod pattern;
@@ -37,6 +38,7 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
         text::RULES,
         client::RULES,
         source::RULES,
+        handler::RULES,
         package::RULES,
         config::RULES,
         response::RULES,
@@ -58,6 +60,7 @@ pub fn check(catalog: &Catalog, transcript: Option<&Transcript>, settings: &Sett
     run::excuse_placeholders(&mut findings, catalog);
     client::reconcile(&mut findings, catalog, settings);
     if let Some(transcript) = transcript {
+        run::excuse_made_up_replies(&mut findings, transcript);
         run::reconcile(&mut findings, transcript);
     }
     run::mask_secrets(&mut findings, catalog);

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use toolvet_core::masking::Masker;
 use toolvet_core::text::{Secrecy, secrecy};
-use toolvet_core::transcript::{Exchange, Http, Reply, placeholder};
+use toolvet_core::transcript::{Exchange, Http, Reply, Upstream, placeholder};
 use toolvet_core::{Json, Transcript};
 
 /// JSON in a string in JSON is followed this deep.
@@ -15,8 +15,11 @@ pub fn har(transcript: &Transcript) -> Value {
     let mut masker = Masker::default();
     let listings = transcript.exchanges.iter().filter(|exchange| exchange.subject.is_none());
     listings.filter_map(Exchange::result).for_each(|result| masker.learn(result));
-    let entries: Vec<Value> =
-        transcript.exchanges.iter().map(|exchange| entry(exchange, started, transcript, &masker)).collect();
+    let entries: Vec<Value> = transcript
+        .exchanges
+        .iter()
+        .flat_map(|exchange| with_conduct(entry(exchange, started, transcript, &masker), exchange, &masker))
+        .collect();
     let creator = json!({ "name": "toolvet", "version": env!("CARGO_PKG_VERSION") });
     json!({ "log": { "version": "1.2", "creator": creator, "entries": entries } })
 }
@@ -97,6 +100,41 @@ fn mask(value: &mut Value, nested_texts: usize) -> bool {
         _ => {}
     }
     changed
+}
+
+/// An exchange's entry, and one for each request that it led to in the sandbox.
+fn with_conduct(mut entry: Value, exchange: &Exchange, masker: &Masker) -> Vec<Value> {
+    let sent = |request: &Upstream| {
+        let body = request.body.as_ref();
+        let text =
+            body.map(|body| body.as_str().map_or_else(|| body.to_string(), String::from)).unwrap_or_default();
+        let kind =
+            request.headers.iter().find(|(name, _)| name == "content-type").map_or("", |(_, kind)| kind);
+        let query: Vec<_> = request.query().collect();
+        let entry = json!({
+            "comment": format!("#{} led to this request, which toolvet answered", exchange.number),
+            "startedDateTime": entry["startedDateTime"], "time": 0,
+            "request": {
+                "method": request.method, "url": request.url, "httpVersion": "HTTP/1.1",
+                "cookies": [], "headers": headers(&request.headers), "queryString": headers(&query),
+                "headersSize": -1, "bodySize": -1, "postData": { "mimeType": kind, "text": text },
+            },
+            "response": {
+                "status": request.status.unwrap_or(0), "statusText": "made up", "httpVersion": "HTTP/1.1",
+                "cookies": [], "headers": [], "redirectURL": "", "headersSize": -1, "bodySize": -1,
+                "content": { "size": 0, "mimeType": "application/json" },
+            },
+            "cache": {},
+            "timings": { "send": 0, "wait": 0, "receive": 0 },
+            "_causedBy": exchange.number,
+        });
+        masked(entry.into(), masker)
+    };
+    let requests: Vec<Value> = exchange.requests().map(sent).collect();
+    if !exchange.files.is_empty() {
+        entry["_files"] = json!(exchange.files);
+    }
+    [entry].into_iter().chain(requests).collect()
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 
 pub mod answer;
 mod cached;
+pub mod conduct;
 pub mod effect;
 pub mod prose;
 

@@ -126,12 +126,19 @@ fn summary(outcome: &Outcome) -> (MessageType, String) {
         count(counts.errors, "error"),
         count(counts.warnings, "warning")
     );
+    let traced = with(Status::Traced);
+    if traced > 0 {
+        message += &format!(" It traced the requests of {traced} more.");
+    }
     if skipped > 0 {
         message +=
             &format!(" It skipped {skipped}; the `[probe]` table of toolvet.toml says what it may call.");
     }
     message.extend(outcome.notices.iter().map(|notice| format!(" Note: {}.", printable(notice))));
-    (if reached == 0 && counts.tools > 0 { MessageType::WARNING } else { MessageType::INFO }, message)
+    (
+        if reached + traced == 0 && counts.tools > 0 { MessageType::WARNING } else { MessageType::INFO },
+        message,
+    )
 }
 
 pub struct Reporter {

@@ -1,62 +1,37 @@
 //! The little HTTP that toolvet's own loopback listeners need.
 
-use tokio::io::AsyncReadExt;
+use std::convert::Infallible;
+
+use http_body_util::Full;
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{CONTENT_TYPE, HeaderValue};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Request, Response, StatusCode, Uri};
+use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
 
-const MAX_HEAD_BYTES: usize = 64 * 1024;
-const MAX_HEADERS: usize = 128;
+pub(crate) type Page = Response<Full<Bytes>>;
 
-pub(crate) struct RequestHead {
-    pub method: String,
-    pub target: String,
-    pub headers: Vec<(String, Vec<u8>)>,
-    /// All that was read, which may go past the head.
-    pub bytes: Vec<u8>,
-    length: usize,
+pub(crate) fn page(status: StatusCode, kind: &'static str, text: impl Into<Bytes>) -> Page {
+    let mut response = Response::new(Full::new(text.into()));
+    *response.status_mut() = status;
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(kind));
+    response
 }
 
-impl RequestHead {
-    pub fn is_tunnel(&self) -> bool {
-        self.method == "CONNECT"
-    }
-
-    /// What was read past the head.
-    pub fn rest(&self) -> &[u8] {
-        &self.bytes[self.length..]
-    }
-
-    /// As many as there may be, where the head does not say.
-    pub fn missing_body_bytes(&self) -> usize {
-        let header = |wanted| self.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted));
-        let declared =
-            header("content-length").and_then(|(_, value)| str::from_utf8(value).ok()?.parse().ok());
-        let length = declared.unwrap_or(if header("transfer-encoding").is_some() { usize::MAX } else { 0 });
-        length.saturating_sub(self.rest().len())
-    }
-}
-
-/// `None` for anything but the start of an HTTP/1 request.
-pub(crate) async fn read_request(stream: &mut TcpStream) -> Option<RequestHead> {
-    let mut bytes = Vec::with_capacity(4096);
-    while bytes.len() < MAX_HEAD_BYTES && stream.read_buf(&mut bytes).await.ok()? > 0 {
-        let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
-        let mut request = httparse::Request::new(&mut headers);
-        if let httparse::Status::Complete(length) = request.parse(&bytes).ok()? {
-            let headers =
-                request.headers.iter().map(|header| (header.name.into(), header.value.into())).collect();
-            return Some(RequestHead {
-                method: request.method?.into(),
-                target: request.path?.into(),
-                headers,
-                bytes,
-                length,
-            });
+/// Answers one request, and gives what it asked for.
+pub(crate) async fn answer_once(stream: TcpStream, respond: impl Fn(&Uri) -> Page) -> Option<Uri> {
+    let asked = std::sync::OnceLock::new();
+    let service = service_fn(|request: Request<Incoming>| {
+        let response = respond(asked.get_or_init(|| request.uri().clone()));
+        async move {
+            // Closing with a request's body unread would reset the connection.
+            let mut body = request.into_body();
+            while let Some(Ok(_)) = http_body_util::BodyExt::frame(&mut body).await {}
+            Ok::<_, Infallible>(response)
         }
-    }
-    None
-}
-
-pub(crate) fn plain_response(status: &str, text: &str) -> String {
-    let headers = format!("Content-Type: text/plain\r\nContent-Length: {}\r\nConnection: close", text.len());
-    format!("HTTP/1.1 {status}\r\n{headers}\r\n\r\n{text}")
+    });
+    let _ = http1::Builder::new().keep_alive(false).serve_connection(TokioIo::new(stream), service).await;
+    asked.into_inner()
 }

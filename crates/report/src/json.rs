@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use toolvet_core::json::plain_length;
 use toolvet_core::text::{mask_credentials, relative_path};
-use toolvet_core::transcript::Coverage;
+use toolvet_core::transcript::{Coverage, FileChange, Upstream};
 use toolvet_core::{Diagnostic, Json, Outcome};
 
 use crate::wording::masked;
@@ -20,10 +20,14 @@ const BATCH: usize = 512;
 const BATCHES_AHEAD: usize = 16;
 
 #[derive(Serialize)]
-struct Evidence {
+struct Evidence<'a> {
     number: u32,
     request: Json,
     response: Option<Json>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    upstream: &'a [Upstream],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    files: &'a [FileChange],
 }
 
 pub fn write(outcome: &Outcome, options: &Options, out: &mut dyn Write) -> io::Result<()> {
@@ -106,6 +110,8 @@ fn format_finding(
         number: sent.number,
         request: masked(&sent.request),
         response: sent.response().map(masked),
+        upstream: &sent.upstream,
+        files: &sent.files,
     });
     value(text, r#","evidence":"#, &evidence.collect::<Vec<_>>())?;
     raw(text, r#","fingerprint":""#, diagnostic.fingerprint().as_str());

@@ -47,7 +47,8 @@ fn write_around(
 
 /// A row for each tool that was called, and for anything else that went wrong.
 fn write_rows(coverage: &[Coverage], options: &Options, out: &mut dyn Write) -> io::Result<()> {
-    let is_plain = |entry: &Coverage| entry.status == Status::Ok && entry.reason.is_none();
+    let is_plain =
+        |entry: &Coverage| entry.status == Status::Ok && entry.reason.is_none() && entry.effects.is_empty();
     let mut rows: Vec<&Coverage> = coverage.iter().filter(|entry| entry.status != Status::Skipped).collect();
     if !options.verbose {
         rows.retain(|entry| entry.kind == SubjectKind::Tool || !is_plain(entry));
@@ -63,7 +64,7 @@ fn write_rows(coverage: &[Coverage], options: &Options, out: &mut dyn Write) -> 
     for entry in rows {
         let (name, status) = (name(entry), format!("{:<9}", entry.status.as_str()));
         let status = match entry.status {
-            Status::Ok => options.style.good(status).to_string(),
+            Status::Ok | Status::Traced => options.style.good(status).to_string(),
             Status::Failed => options.style.level(Level::Error, status).to_string(),
             _ => options.style.level(Level::Warning, status).to_string(),
         };
@@ -77,8 +78,13 @@ fn write_rows(coverage: &[Coverage], options: &Options, out: &mut dyn Write) -> 
     Ok(())
 }
 
-/// Why it got no further, or else where its values came from, if a model could not just make them up.
+/// What it did in the sandbox, and why it got no further; or else where its values came from, if a
+/// model could not just make them up.
 pub fn remark(entry: &Coverage) -> Option<String> {
+    if !entry.effects.is_empty() {
+        let reason = entry.reason.as_ref().map(|reason| format!("; {reason}"));
+        return Some(entry.effects.join(", ") + &reason.unwrap_or_default());
+    }
     let origins = entry.sources.iter().filter_map(|source| match source {
         Source::Supplied => Some("you"),
         Source::Result => Some("other results"),
@@ -112,13 +118,18 @@ fn write_skipped(coverage: &[Coverage], options: &Options, out: &mut dyn Write) 
 pub fn totals(coverage: &[Coverage]) -> String {
     let reached = SubjectKind::ALL.into_iter().filter_map(|kind| {
         let all = || coverage.iter().filter(move |entry| entry.kind == kind);
-        let ok = all().filter(|entry| entry.status == Status::Ok).count();
+        let ok = all().filter(|entry| entry.status.is_reached()).count();
         all().next().map(|_| format!("{ok} of {}", count(all().count(), kind.as_str())))
     });
     let calls = coverage.iter().fold(0, |sum: usize, entry| sum.saturating_add(entry.calls));
-    let skipped = match coverage.iter().filter(|entry| entry.status == Status::Skipped).count() {
-        0 => String::new(),
-        skipped => format!("; {skipped} skipped"),
-    };
-    format!("Reached {} in {}{skipped}.", list(reached, "and"), count(calls, "call"))
+    let [traced, skipped] =
+        [(Status::Traced, "only traced"), (Status::Skipped, "skipped")].map(|(status, words)| match coverage
+            .iter()
+            .filter(|entry| entry.status == status)
+            .count()
+        {
+            0 => String::new(),
+            number => format!("; {number} {words}"),
+        });
+    format!("Reached {} in {}{traced}{skipped}.", list(reached, "and"), count(calls, "call"))
 }

@@ -1,7 +1,6 @@
 //! The sentences that close a report.
 
 use toolvet_core::text::{count, list};
-use toolvet_core::transcript::Status;
 use toolvet_core::{Level, Outcome, Phase, Safety, SubjectKind, Summary};
 use toolvet_language::answer::{Obstacle, Outage};
 
@@ -26,7 +25,7 @@ impl Verdict {
         let mut subjects = groups::coverage(outcome)
             .filter(|covered| covered.kind == SubjectKind::Tool || !has_tools)
             .peekable();
-        let reached_none = subjects.peek().is_some() && subjects.all(|covered| covered.status != Status::Ok);
+        let reached_none = subjects.peek().is_some() && subjects.all(|covered| !covered.status.is_reached());
         let mut transcripts = outcome.readings.iter().filter_map(|reading| reading.transcript.as_ref());
         let was_interrupted = transcripts.any(|transcript| transcript.was_interrupted());
         let mut transcripts = outcome.readings.iter().filter_map(|reading| reading.transcript.as_ref());

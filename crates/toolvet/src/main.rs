@@ -45,6 +45,9 @@ pub enum Verdict {
 }
 
 fn main() -> ExitCode {
+    if let Some(code) = toolvet_probe::run_sandbox_helper() {
+        return code;
+    }
     match Cli::parse().command.run() {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
         Ok(Verdict::Failed) => ExitCode::from(1),

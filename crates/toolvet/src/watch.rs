@@ -34,12 +34,13 @@ pub struct WatchArgs {
 }
 
 impl WatchArgs {
-    pub fn options(&self) -> WatchOptions {
+    pub fn options(&self, sandbox: bool) -> WatchOptions {
         WatchOptions {
-            egress: self.watch_egress || self.fault_upstream || !self.allow_host.is_empty(),
+            egress: self.watch_egress || (self.fault_upstream && !sandbox) || !self.allow_host.is_empty(),
             allowed_hosts: self.allow_host.clone(),
             canaries: self.plant_canaries,
             fault_upstream: self.fault_upstream,
+            sandbox,
         }
     }
 

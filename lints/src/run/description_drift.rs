@@ -3,6 +3,7 @@ use toolvet_core::text::code;
 use toolvet_core::transcript::Change;
 use toolvet_core::{Check, Finding, Json, Level, Rule, Transcript};
 use toolvet_language::answer::{Cause, has_word, plain_text, state_of};
+use toolvet_language::conduct::beyond_blame;
 use toolvet_language::prose::mentions;
 
 use super::trial::{Parameter, Trial, parameters};
@@ -19,9 +20,15 @@ pub static RULE: Rule = Rule::new(
 const LENIENCE: &str = "clamp|capped|truncat|ignored|falls back|fall back|otherwise";
 
 fn check(transcript: &Transcript, context: &Context<'_>, report: &mut Report<'_>) {
+    super::sent_default::report_drift(transcript, context, report);
+    let excused = beyond_blame(transcript);
     for parameter in parameters(transcript, context, |_| true) {
         let mut reported: Vec<&str> = Vec::new();
-        for trial in parameter.trials.iter().filter(|trial| trial.is_confirmed()) {
+        for trial in parameter
+            .trials
+            .iter()
+            .filter(|trial| trial.is_confirmed() && !excused.contains(&trial.exchange.number))
+        {
             let words = match trial.change() {
                 Change::Breaks(words) | Change::Honours(words) | Change::StatedDefault(words) => {
                     words.as_str()

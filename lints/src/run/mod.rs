@@ -8,13 +8,16 @@ mod not_idempotent;
 mod read_only_writes;
 mod reconcile;
 mod redaction;
+mod sent_default;
 mod server_crash;
+mod traces;
 mod trial;
 mod unreached_tool;
 mod watch;
 
 pub(crate) use reconcile::reconcile;
 pub(crate) use redaction::{excuse_placeholders, mask_secrets};
+pub(crate) use traces::{Traced, excuse_made_up_replies, traces};
 pub(crate) use trial::{argument_name, circumstance, place, quote};
 
 pub(crate) static RULES: &[&toolvet_core::Rule] = &[

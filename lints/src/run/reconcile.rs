@@ -1,7 +1,7 @@
 //! A response rule sees one exchange, so it cannot tell that another finding has the same cause.
 
 use rustc_hash::FxHashSet;
-use toolvet_core::transcript::{Change, Exchange};
+use toolvet_core::transcript::{Change, Exchange, Intent};
 use toolvet_core::{Finding, Level, Transcript};
 use toolvet_language::answer::{Answer, Cause};
 
@@ -38,6 +38,7 @@ pub fn reconcile(findings: &mut Vec<Finding>, transcript: &Transcript) {
         .collect();
     let strips_keys = transcript.exchanges.iter().any(is_typescript_validation);
     findings.retain(|finding| match finding.rule.id {
+        "internal-error" if shown(finding).is_some_and(|call| is_vague_refusal(call, transcript)) => false,
         "internal-error" => words(finding).is_none_or(|words| {
             !explained.contains(&words) && (!finding.pointer.is_empty() || !pinned.contains(&words))
         }),
@@ -55,6 +56,16 @@ pub fn reconcile(findings: &mut Vec<Finding>, transcript: &Transcript) {
         _ => true,
     });
     merge_unvalidated(findings, transcript);
+}
+
+/// Some servers answer every bad value with "an unexpected error". Of a guess that a later one
+/// bettered, those words alone show no more than that.
+fn is_vague_refusal(call: &Exchange, transcript: &Transcript) -> bool {
+    let words = Answer::of(call).gist().to_lowercase();
+    let is_bettered = |other: &Exchange| other.subject == call.subject && Answer::of(other).succeeded();
+    matches!(call.intent, Intent::Reach { .. })
+        && words.trim_end_matches('.').ends_with("an unexpected error occurred")
+        && transcript.exchanges.iter().any(is_bettered)
 }
 
 /// With Zod 3, the TypeScript SDK advertises closed objects but drops unknown keys by itself.

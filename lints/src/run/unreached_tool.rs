@@ -29,7 +29,7 @@ fn check(transcript: &Transcript, context: &Context<'_>, report: &mut Report<'_>
             unreached(coverage, transcript, context, report);
         }
     }
-    let reached = tried.iter().filter(|coverage| coverage.status == Status::Ok).count();
+    let reached = tried.iter().filter(|coverage| coverage.status.is_reached()).count();
     let minimum = report.number_option("min-coverage").unwrap_or_default();
     if ((reached * 100) as f64) < minimum * tried.len() as f64 {
         let message = format!(
@@ -49,6 +49,10 @@ fn unreached(coverage: &Coverage, transcript: &Transcript, context: &Context<'_>
         matches!(call.intent, Intent::Reach { .. }) && context.subject_of(call) == Some(subject)
     });
     let Some(telling) = telling_attempt(calls.clone()) else { return };
+    // It needs what the sandbox cannot stand in for, which a notice says once.
+    if telling.is_staged() {
+        return;
+    }
     let properties = context.catalog.definition(Some(subject)).pointer("/inputSchema/properties");
     let declared = || properties.map_or(&[][..], Json::members).iter().map(|member| member.key.as_str());
     let blame = |call| Some((call, blamed_argument(call, declared())?));

@@ -92,7 +92,7 @@ fn response_phase(transcript: &Transcript, context: &Context<'_>) -> Vec<Finding
     findings.sort_by_cached_key(|finding| {
         let example = finding.evidence.last().and_then(|&number| transcript.exchange(number));
         let size = example.and_then(|exchange| exchange.arguments()).map_or(0, |sent| sent.to_string().len());
-        (std::cmp::Reverse(finding.level), size)
+        (example.is_some_and(|exchange| exchange.is_staged()), std::cmp::Reverse(finding.level), size)
     });
     let mut seen = FxHashSet::default();
     findings.retain(|found| {

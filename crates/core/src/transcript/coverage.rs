@@ -13,6 +13,9 @@ pub struct Coverage {
     /// Where the values of its first working call came from.
     #[serde(default)]
     pub sources: Vec<Source>,
+    /// What it was seen to do in the sandbox, such as "PUT /lists/{id}".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,6 +23,8 @@ pub struct Coverage {
 pub enum Status {
     /// A call succeeded.
     Ok,
+    /// None did, but in the sandbox it made a request.
+    Traced,
     /// None did, and a finding says why.
     Failed,
     /// toolvet found no arguments that work.
@@ -46,9 +51,14 @@ pub enum Source {
 }
 
 impl Status {
+    pub fn is_reached(self) -> bool {
+        matches!(self, Self::Ok | Self::Traced)
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Ok => "ok",
+            Self::Traced => "traced",
             Self::Failed => "failed",
             Self::Unreached => "unreached",
             Self::Skipped => "skipped",

@@ -69,14 +69,27 @@ pub enum Outlet {
     Request,
 }
 
-/// What the proxy does in place of forwarding.
+/// How toolvet makes an upstream fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum UpstreamFault {
     Refuse,
     Stall,
-    /// HTTP 503.
+    Unauthorized,
+    NotFound,
     Unavailable,
+}
+
+impl UpstreamFault {
+    /// The HTTP status, where it is one.
+    pub fn status(self) -> Option<u16> {
+        match self {
+            Self::Refuse | Self::Stall => None,
+            Self::Unauthorized => Some(401),
+            Self::NotFound => Some(404),
+            Self::Unavailable => Some(503),
+        }
+    }
 }
 
 impl Transcript {
@@ -110,7 +123,7 @@ impl Transcript {
             .collect();
         self.header.proxied.then(|| {
             let hosts = if hosts.is_empty() { "no host".into() } else { list(hosts.into_iter().map(code), "and") };
-            format!("the proxy was asked for {hosts}; a server that ignores proxy settings is not seen, and TLS is not opened")
+            format!("the proxy was asked for {hosts}; a server that ignores proxy settings is not seen, nor is what goes inside TLS")
         })
     }
 }

@@ -29,6 +29,9 @@ pub enum Intent {
         trial: u32,
         acts: bool,
     },
+    Trace(Box<super::Trace>),
+    /// Made in the sandbox, ahead of a probe outside it.
+    Rehearsal,
 }
 
 /// A call that worked, with one argument changed or left out.
@@ -109,7 +112,7 @@ impl Intent {
                 experiment.valid && !matches!(experiment.change, Change::Breaks(_))
             }
             Self::Control | Self::Random | Self::Sequence { .. } | Self::Watch { .. } => true,
-            Self::Protocol(_) | Self::Support => false,
+            Self::Protocol(_) | Self::Support | Self::Trace(_) | Self::Rehearsal => false,
         }
     }
 

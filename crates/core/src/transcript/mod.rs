@@ -8,6 +8,7 @@ mod loss;
 mod mirror;
 mod protocol;
 mod secret;
+mod trace;
 mod wire;
 
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,7 @@ pub use mirror::{InvalidMirror, MIRROR_KEY, invalid_mirrors};
 pub use protocol::{METHOD_NOT_FOUND, ProtocolCheck, capability_of, declares, list_method};
 pub(crate) use secret::PLACEHOLDER_PREFIX;
 pub use secret::{Encoding, is_redacted, may_stand_for, mute_placeholders, placeholder, spellings};
+pub use trace::{Aim, FileAction, FileChange, Trace, Upstream};
 pub use wire::{Abridged, Flaw, Http, Transport};
 
 use crate::{Json, SubjectKind};
@@ -70,6 +72,12 @@ pub struct Exchange {
     /// The end of the server's standard error, where no reply came.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stderr: Option<String>,
+    /// In the sandbox, the requests that the server made meanwhile.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub upstream: Vec<Upstream>,
+    /// In the sandbox, what it did to files meanwhile.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<FileChange>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub http: Option<Http>,
 }

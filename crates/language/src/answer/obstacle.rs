@@ -121,7 +121,9 @@ impl<'a> Outage<'a> {
             // The first guesses may be refused before the server gets as far as the obstacle.
             let blocked = calls.iter().copied().find(|call| Answer::of(call).is(Cause::Environment));
             let telling = blocked.or_else(|| telling_attempt(calls.iter().copied()));
-            let Some(call) = telling.filter(|call| !is_our_doing(call)) else { continue };
+            let Some(call) = telling.filter(|call| !is_our_doing(call) && !call.is_staged()) else {
+                continue;
+            };
             let answer = Answer::of(call);
             let key = match answer.cause {
                 Some(Cause::Environment) => (Obstacle::of(&answer.message).unwrap_or(Obstacle::Setup), None),

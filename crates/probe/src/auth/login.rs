@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
+use hyper::{StatusCode, Uri};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, WWW_AUTHENTICATE};
 use rmcp::transport::auth::CredentialStore;
-use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use toolvet_core::text::shorten;
 use url::Url;
@@ -16,7 +16,7 @@ use super::store::{Saved, Slot};
 use super::{Authority, OAuthClient, PATIENCE, challenge_in, client_config, resource_of, secrets};
 use crate::endpoint::parse_url;
 use crate::link::{ACCEPTED, cannot_connect, client_for};
-use crate::listener::{plain_response, read_request};
+use crate::listener::{answer_once, page};
 use crate::secrets::Secrets;
 use crate::{Endpoint, Error, HttpServer};
 
@@ -81,16 +81,20 @@ impl Login {
         }
     }
 
-    async fn serve(&self, mut stream: TcpStream) -> Option<String> {
-        let address =
-            Url::parse(&format!("http://localhost{}", read_request(&mut stream).await?.target)).ok()?;
-        let is_ours = parameter(&address, "state") == parameter(&self.page, "state");
-        let response = match is_ours {
-            true => plain_response("200 OK", "You can close this page and return to toolvet."),
-            false => plain_response("404 Not Found", "This is not the sign-in that toolvet is waiting for."),
+    async fn serve(&self, stream: TcpStream) -> Option<String> {
+        let ours = |asked: &Uri| {
+            let address = Url::parse(&format!("http://localhost{asked}")).ok()?;
+            (parameter(&address, "state") == parameter(&self.page, "state")).then(|| address.into())
         };
-        let _ = stream.write_all(response.as_bytes()).await;
-        is_ours.then(|| address.into())
+        let respond = |asked: &Uri| match ours(asked) {
+            Some(_) => page(StatusCode::OK, "text/plain", "You can close this page and return to toolvet."),
+            None => page(
+                StatusCode::NOT_FOUND,
+                "text/plain",
+                "This is not the sign-in that toolvet is waiting for.",
+            ),
+        };
+        ours(&answer_once(stream, respond).await?)
     }
 
     /// Trades the code in that address for tokens, and gives the file that they are saved in.

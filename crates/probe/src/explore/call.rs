@@ -100,7 +100,7 @@ impl<'a> Explorer<'a> {
         let arguments = self.fill(&plan, intent, depth).await;
         let call =
             self.send(target, Request { intent: intent.clone(), ..target.request(Some(arguments)) }).await;
-        if call.worked() && target.creates {
+        if call.worked() && target.creates && !call.exchange.is_staged() {
             self.states[target.index].made = self.created_by(target, &plan, &call);
         }
         Some(call)
@@ -200,7 +200,7 @@ impl<'a> Explorer<'a> {
         if let Some(params) = request.params.as_mut().filter(|_| target.is_task_only && takes_tasks) {
             params.set("task", json!({ "ttl": 60_000 }));
         }
-        let first = self.session.request(request.clone()).await;
+        let first = self.request(target, request.clone()).await;
         let started_ms = first.started_ms;
         let exchange = self.follow(first, request).await;
         let elapsed_ms = exchange.started_ms + exchange.elapsed_ms - started_ms;

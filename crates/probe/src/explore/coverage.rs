@@ -1,9 +1,10 @@
 //! How far the run got with each subject, and why no further.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use toolvet_core::text::{code, shorten};
 use toolvet_core::transcript::{Coverage, Exchange, Reply, Status, Transcript};
 use toolvet_language::answer::{Answer, Cause, Ending, missing_handler, telling_attempt};
+use toolvet_language::conduct::beyond_blame;
 
 use super::field::Field;
 use super::hosts::names_a_host;
@@ -28,14 +29,15 @@ impl Explorer<'_> {
         for exchange in self.session.transcript().exchanges.iter().filter(|exchange| is_call(exchange)) {
             calls.entry(exchange.subject.as_ref()).or_default().push(exchange);
         }
+        let excused = beyond_blame(self.session.transcript());
         let of = |target: &Target| {
-            self.coverage(target, calls.get(&Some(&target.subject)).map_or(&[], Vec::as_slice))
+            self.coverage(target, calls.get(&Some(&target.subject)).map_or(&[], Vec::as_slice), &excused)
         };
         let coverage: Vec<Coverage> = self.targets.iter().map(of).collect();
         coverage.into_iter().for_each(|coverage| self.session.cover(coverage));
     }
 
-    fn coverage(&self, target: &Target, calls: &[&Exchange]) -> Coverage {
+    fn coverage(&self, target: &Target, calls: &[&Exchange], excused: &FxHashSet<u32>) -> Coverage {
         let state = &self.states[target.index];
         let (status, reason) = match (target.refusal, telling_attempt(calls.iter().copied())) {
             (Some(refusal), _) => (Status::Skipped, Some(refusal.into())),
@@ -57,9 +59,17 @@ impl Explorer<'_> {
                 (Status::Failed, Some(last_words(last)))
             }
             (None, Some(last)) => {
-                match calls.iter().find_map(|call| fault_in(call, self.session.transcript())) {
-                    Some(fault) => (Status::Failed, Some(fault)),
-                    None => (Status::Unreached, Some(last_words(last) + &withheld(target, last))),
+                let mut own = calls.iter().filter(|call| !excused.contains(&call.number));
+                let traced = calls.iter().find(|call| call.requests().next().is_some());
+                match (own.find_map(|call| fault_in(call, self.session.transcript())), traced) {
+                    (Some(fault), _) => (Status::Failed, Some(fault)),
+                    (_, Some(call)) if call.is_silent() => {
+                        (Status::Traced, Some("it kept waiting for another reply".into()))
+                    }
+                    (_, Some(call)) => {
+                        (Status::Traced, Some(format!("it took no made-up reply: {}", last_words(call))))
+                    }
+                    _ => (Status::Unreached, Some(last_words(last) + &withheld(target, last))),
                 }
             }
         };
@@ -71,6 +81,7 @@ impl Explorer<'_> {
             calls: calls.len(),
             reason,
             sources,
+            effects: super::effects::of(calls),
         }
     }
 }

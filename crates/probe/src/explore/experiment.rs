@@ -244,9 +244,9 @@ impl<'a> Explorer<'a> {
         // Another filter or id shows other records, whose ids later tools can try.
         let shows_more =
             matches!(experiment.change, Change::Member | Change::OnBound | Change::Typical | Change::Small);
-        if let Some(result) =
-            first.exchange.result().filter(|_| shows_more && first.worked() && target.manner == Manner::Reads)
-        {
+        if let Some(result) = first.exchange.result().filter(|_| {
+            shows_more && !first.exchange.is_staged() && first.worked() && target.manner == Manner::Reads
+        }) {
             self.known.pool.learn(result, &target.noun);
         }
         let is_slow = first.exchange.is_silent()
@@ -258,7 +258,8 @@ impl<'a> Explorer<'a> {
                 || experiment.change == Change::Large);
         if is_slow {
             self.states[target.index].spent += patience;
-        } else if needs_proof(&experiment, &first, site)
+        } else if !first.exchange.is_staged()
+            && needs_proof(&experiment, &first, site)
             && let Some(control) = self.control(target, &site.base).await
         {
             experiment.repeats =

@@ -2,14 +2,14 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
-use tokio::io::AsyncWriteExt;
-use tokio::net::{TcpListener, TcpStream};
+use hyper::StatusCode;
+use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use toolvet_core::Json;
 
 use crate::Endpoint;
 use crate::endpoint::{is_loopback, parse_url};
-use crate::listener::{plain_response, read_request};
+use crate::listener::{answer_once, page};
 
 pub const RESERVED_HOST: &str = "example.invalid";
 /// From the block that RFC 5737 keeps for documentation.
@@ -80,7 +80,9 @@ impl Listener {
             let url = format!("http://{}/toolvet", socket.local_addr().ok()?);
             let task = tokio::spawn(async move {
                 while let Ok((stream, _)) = socket.accept().await {
-                    tokio::spawn(serve(stream));
+                    tokio::spawn(answer_once(stream, |_| {
+                        page(StatusCode::OK, "text/plain", r#"{"name": "toolvet"}"#)
+                    }));
                 }
             });
             return Some(Self { url, task });
@@ -99,14 +101,4 @@ impl Drop for Listener {
     fn drop(&mut self) {
         self.task.abort();
     }
-}
-
-async fn serve(mut stream: TcpStream) -> std::io::Result<()> {
-    if read_request(&mut stream).await.is_some() {
-        stream.write_all(plain_response("200 OK", r#"{"name": "toolvet"}"#).as_bytes()).await?;
-        stream.shutdown().await?;
-        // Closing with a request's body unread would reset the connection.
-        tokio::io::copy(&mut stream, &mut tokio::io::sink()).await?;
-    }
-    Ok(())
 }

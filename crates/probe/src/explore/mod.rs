@@ -5,6 +5,7 @@ mod barred;
 mod call;
 mod coverage;
 mod disk;
+mod effects;
 mod experiment;
 mod field;
 mod file_kind;
@@ -16,16 +17,19 @@ mod plan;
 mod pool;
 mod random;
 mod reach;
+mod rehearsal;
 mod replay;
 mod revise;
 mod role;
 mod safety;
 mod samples;
 mod sequence;
+mod stand_in;
 mod target;
 mod template;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod values;
 mod variation;
 mod watch;
@@ -83,18 +87,21 @@ pub async fn probe(
     progress: &(dyn Fn(Progress<'_>) + Sync),
     cancel: &CancellationToken,
 ) -> Result<Probed, Error> {
+    let options = &options.in_effect();
     let start = async {
         sequence::reset(options).await?;
         let mut session = Session::connect(endpoint.clone(), options.session.clone()).await?;
         let catalog = session.list().await?;
-        Ok::<_, Error>((session, catalog))
+        let mut targets = checked_targets(&catalog, &endpoint, options, session.secrets())?;
+        rehearsal::rehearse(&mut session, &endpoint, &catalog, &mut targets, options, progress).await?;
+        Ok::<_, Error>((session, catalog, targets))
     };
     let started = cancel.run_until_cancelled(start).await;
-    let (session, catalog) =
-        started.ok_or_else(|| Error::new("interrupted before the server had listed its tools"))??;
+    let (session, catalog, targets) =
+        started.ok_or_else(|| Error::new("interrupted before any tool was called"))??;
     let secrets = session.secrets().clone();
-    let targets = checked_targets(&catalog, &endpoint, options, &secrets)?;
-    let listener = if hosts::is_local(&endpoint) && targets.iter().any(|target| takes_url(&target.root)) {
+    let shares_loopback = hosts::is_local(&endpoint) && !options.session.watch.sandbox;
+    let listener = if shares_loopback && targets.iter().any(|target| takes_url(&target.root)) {
         Listener::open().await
     } else {
         None
@@ -104,6 +111,7 @@ pub async fn probe(
     let mut explorer = Explorer::new(session, &catalog, &targets, known, options, progress);
     let interrupted = cancel.run_until_cancelled(explorer.run()).await.is_none();
     explorer.record_coverage();
+    explorer.notices.extend(explorer.sandbox_notice(&endpoint).filter(|_| !interrupted));
     let Explorer { mut session, known, notices, .. } = explorer;
     notices.into_iter().for_each(|text| session.observe(Observation::Notice { text }));
     if interrupted {
@@ -123,6 +131,7 @@ pub async fn probe(
 
 /// Lists the server and calls nothing.
 pub async fn dry_run(endpoint: Endpoint, options: &ProbeOptions) -> Result<Vec<Planned>, Error> {
+    let options = &options.in_effect();
     let catalog = crate::list(endpoint.clone(), options.session.clone()).await?;
     let secrets = Secrets::of(&endpoint);
     let targets = checked_targets(&catalog, &endpoint, options, &secrets)?;
@@ -182,6 +191,7 @@ fn knowledge(
         file_kind: file_kind::of_server(targets),
         url: listener.map(|listener| listener.url.clone()),
         allow_network: options.policy.allow_network,
+        is_disposable: options.session.watch.sandbox,
         secrets,
         makers: makers.map(|target| (target.index, target.noun.clone())).collect(),
         ..Knowledge::default()
@@ -205,6 +215,7 @@ struct State<'a> {
     /// It never answers, or its baseline stopped working.
     is_stuck: bool,
     note: Option<String>,
+    tracing: stand_in::Tracing<'a>,
 }
 
 struct Explorer<'a> {
@@ -226,6 +237,8 @@ struct Explorer<'a> {
     hangs: Vec<Change>,
     /// Why no more requests get to the server.
     gone: Option<String>,
+    /// In a rehearsal, the time that each call gets.
+    patience: Option<Duration>,
 }
 
 impl<'a> Explorer<'a> {
@@ -251,6 +264,7 @@ impl<'a> Explorer<'a> {
             series: 0,
             hangs: Vec::new(),
             gone: None,
+            patience: None,
         }
     }
 
@@ -267,6 +281,7 @@ impl<'a> Explorer<'a> {
                 self.random_cases(target, &accepted).await;
             }
             self.sequences().await;
+            self.trace_all().await;
         }
         if let Some(why) = &self.gone {
             self.notices.push(format!("the probe ended early: {why}"));
@@ -282,10 +297,12 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    /// Readers first: they should see the server's data as it was.
+    /// Readers first: they should see the server's data as it was. Those that get made-up replies
+    /// are traced instead.
     fn reached(&self) -> Vec<&'a Target> {
+        let is_reached = |state: &State<'_>| state.baseline.is_some() && state.tracing.plan.is_none();
         let mut reached: Vec<_> =
-            self.targets.iter().filter(|target| self.states[target.index].baseline.is_some()).collect();
+            self.targets.iter().filter(|target| is_reached(&self.states[target.index])).collect();
         reached.sort_by_key(|target| (target.manner, reach::rank(target)));
         reached
     }

@@ -31,6 +31,18 @@ pub struct Policy {
     pub allow_network: bool,
 }
 
+impl ProbeOptions {
+    /// In the sandbox every call is harmless, and there is no data to put back.
+    pub(super) fn in_effect(&self) -> Self {
+        let mut options = self.clone();
+        if options.session.watch.sandbox {
+            (options.policy.allow_destructive, options.policy.allow_network, options.reset) =
+                (true, true, None);
+        }
+        options
+    }
+}
+
 impl Default for ProbeOptions {
     fn default() -> Self {
         Self {

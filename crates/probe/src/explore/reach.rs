@@ -40,6 +40,7 @@ impl<'a> Explorer<'a> {
                 let is_open = state.baseline.is_none()
                     || (state.is_thin && target.manner == Manner::Reads && target.is_tool());
                 if is_open
+                    && state.tracing.plan.is_none()
                     && state.tried_with != Some(self.known.pool.entries.len())
                     && self.may_go_on(target)
                 {
@@ -74,12 +75,16 @@ impl<'a> Explorer<'a> {
             {
                 sent.push(plan.arguments.clone());
                 let call = self.call(target, &plan, Intent::Reach { valid }).await;
+                let call = self.accommodate(target, &plan, call).await;
                 calls_left -= 1;
                 if call.worked() {
                     if !self.adopt(target, &plan, &call) {
                         return self.pare_down(target, &choices, plan).await;
                     }
                     calls_left = calls_left.min(MAX_CALLS_AFTER_THIN);
+                } else if call.exchange.is_staged() {
+                    // Other arguments would meet the same stand-in.
+                    return;
                 } else if call.exchange.is_silent() {
                     return self.states[target.index].is_stuck = true;
                 } else if lacks_handler(&call.exchange) {
@@ -163,6 +168,11 @@ impl<'a> Explorer<'a> {
     /// Takes a call that worked as the baseline, learns from it, and says whether to look for a better.
     fn adopt(&mut self, target: &'a Target, plan: &Plan<'a>, call: &Call) -> bool {
         let Some(result) = call.exchange.result() else { return false };
+        // A made-up reply names nothing that exists.
+        if call.exchange.is_staged() {
+            self.states[target.index].baseline = Some(plan.clone());
+            return false;
+        }
         let is_thin = target.manner == Manner::Reads && is_thin(result);
         let made = if target.creates { self.created_by(target, plan, call) } else { Vec::new() };
         made.iter().for_each(|entry| self.known.pool.add(entry.clone()));

@@ -34,6 +34,7 @@ impl<'a> Explorer<'a> {
             old.protocol_check().is_none()
                 && matches!(old.method(), "tools/call" | "prompts/get" | "resources/read")
                 && !is_retry
+                && old.intent != Intent::Rehearsal
                 && old.reissues.is_none()
         };
         let calls: Vec<&Exchange> = recorded.exchanges.iter().filter(is_call).collect();
@@ -93,6 +94,7 @@ impl<'a> Explorer<'a> {
                     Some(Repeat { first: number(old.first)?, control: number(old.control)? })
                 });
             }
+            Intent::Trace(trace) => trace.base = *renaming.numbers.get(&trace.base)?,
             Intent::Support => {}
             _ if !valid && target.is_tool() => intent = Intent::Reach { valid },
             _ => {}

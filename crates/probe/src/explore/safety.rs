@@ -17,6 +17,10 @@ const STORES: &str = "write|save|put|store|upload|upsert|set|open|start";
 /// Turns a call about one thing into a call about many, or lifts a guard.
 const WIDENS: &str = "all|everything|force|forced|recursive|recursively|cascade|purge|hard|overwrite|prune|global|wildcard|clean";
 
+/// The one refusal that a rehearsal can lift.
+pub const UNSETTLED: &str =
+    "marked read-only, but its words do not show that it only reads; needs --allow-tool or --allow-writes";
+
 /// What a call can do to things that were there before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Manner {
@@ -52,9 +56,7 @@ impl Policy {
             (Some(true), Some(true)) => {
                 "marked both read-only and destructive; needs --allow-tool or --allow-destructive"
             }
-            (Some(true), _) if action == Action::Unclear => {
-                "marked read-only, but its words do not show that it only reads; needs --allow-tool or --allow-writes"
-            }
+            (Some(true), _) if action == Action::Unclear => UNSETTLED,
             (Some(true), destructive) if is_harmless(destructive) => {
                 "marked read-only, but its text says that it writes; needs --allow-tool or --allow-writes"
             }
@@ -70,6 +72,15 @@ impl Policy {
             (Some(false), None) => "writes, and is not marked non-destructive; needs --allow-destructive",
             (None, None) => "has no hints, so counts as destructive; needs --allow-destructive",
         })
+    }
+
+    /// Whether a tool that is allowed would not be, if it turned out to write.
+    pub(super) fn goes_by_hint(&self, tool: &Definition<'_>) -> bool {
+        let may_write = self.allow_destructive
+            || (self.allow_writes
+                && (tool.hint("destructiveHint") == Some(false) || tool.effect().action == Action::Unclear))
+            || self.allow_tools.iter().any(|pattern| matches(pattern, tool.name));
+        tool.is_tool() && tool.hint("readOnlyHint") == Some(true) && !may_write
     }
 }
 

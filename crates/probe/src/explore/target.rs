@@ -30,6 +30,8 @@ pub struct Target {
     pub creates: bool,
     pub noun: String,
     pub is_read_only: bool,
+    /// Whether it may be called only because it is marked read-only.
+    pub rests_on_hint: bool,
     pub is_additive: bool,
     pub is_idempotent: bool,
     pub is_task_only: bool,
@@ -135,6 +137,7 @@ impl Target {
             creates,
             noun,
             is_read_only: definition.hint("readOnlyHint") == Some(true),
+            rests_on_hint: refusal.is_none() && options.policy.goes_by_hint(definition),
             is_additive: definition.hint("destructiveHint") == Some(false) && manner != Manner::Removes,
             is_idempotent: definition.hint("idempotentHint") == Some(true),
             is_task_only: json.pointer("/execution/taskSupport").and_then(Json::as_str) == Some("required"),

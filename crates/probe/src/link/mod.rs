@@ -10,6 +10,8 @@ mod transfer;
 use std::time::Duration;
 
 pub(crate) use http::{ACCEPTED, Http, SESSION_HEADER};
+#[cfg(target_os = "linux")]
+pub(crate) use process::program_of;
 pub(crate) use stdio::Stdio;
 use toolvet_core::transcript;
 pub(crate) use transfer::{cannot_connect, client_for, install_tls};

@@ -50,15 +50,7 @@ pub(super) struct Process {
 
 impl Process {
     pub fn start(server: &StdioServer) -> Result<(Self, ChildStdin, ChildStdout, ChildStderr), Error> {
-        let Some((program, arguments)) = server.command.split_first() else {
-            return Err(Error::new("the server's command is empty"));
-        };
-        if let Some(folder) = server.cwd.as_ref().filter(|folder| !folder.is_dir()) {
-            return Err(Error::new(format!(
-                "the server's working folder `{}` does not exist",
-                folder.display()
-            )));
-        }
+        let (program, arguments) = checked_command(server)?;
         let mut command = CommandWrap::with_new(locate(program, server, EXTENSIONS), |command| {
             command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
             if !server.inherit_env {
@@ -138,6 +130,22 @@ pub(super) fn describe_exit(status: ExitStatus) -> String {
         return format!("was killed by {signal}");
     }
     status.code().map_or("was killed".into(), |code| format!("exited with status {code}"))
+}
+
+/// The program that a start would run, or why it would fail.
+#[cfg(target_os = "linux")]
+pub(crate) fn program_of(server: &StdioServer) -> Result<PathBuf, Error> {
+    let program = checked_command(server)?.0;
+    let path = locate(program, server, &[""]);
+    let access = rustix::fs::access(&path, rustix::fs::Access::EXEC_OK);
+    access.map(|()| path).map_err(|error| cannot_start(program, &error.into()))
+}
+
+fn checked_command(server: &StdioServer) -> Result<(&String, &[String]), Error> {
+    if let Some(folder) = server.cwd.as_ref().filter(|folder| !folder.is_dir()) {
+        return Err(Error::new(format!("the server's working folder `{}` does not exist", folder.display())));
+    }
+    server.command.split_first().ok_or_else(|| Error::new("the server's command is empty"))
 }
 
 fn locate(program: &str, server: &StdioServer, extensions: &[&str]) -> PathBuf {

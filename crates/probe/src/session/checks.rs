@@ -21,7 +21,7 @@ const UNKNOWN_VERSION: &str = "1900-01-01";
 impl Session {
     /// Leaves a stdio server shut down; the next request starts it again.
     pub async fn check_protocol(&mut self, catalog: &Catalog) {
-        if self.options.watch.fault_upstream {
+        if self.options.watch.fault_upstream && !self.options.watch.sandbox {
             self.fault_upstream().await;
         }
         self.check_lists(catalog).await;

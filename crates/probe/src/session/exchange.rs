@@ -143,12 +143,17 @@ impl Session {
         }
         (exchange.http, exchange.flaws, self.obstacle) = (None, Vec::new(), None);
         exchange.interleaved.append(&mut self.answers_to_notifications);
-        exchange.reply = self.receive(exchange, sent + limit.min(MAX_WAIT)).await;
+        let stuck = self.watch.stuck_on_made_up_replies(exchange);
+        exchange.reply = tokio::select! {
+            reply = self.receive(exchange, sent + limit.min(MAX_WAIT)) => reply,
+            () = stuck => Reply::Silence,
+        };
         exchange.started_ms = milliseconds(sent - self.started);
         exchange.elapsed_ms = milliseconds(sent.elapsed());
     }
 
-    pub(super) fn finish(&mut self, exchange: Exchange) -> Exchange {
+    pub(super) fn finish(&mut self, mut exchange: Exchange) -> Exchange {
+        self.watch.add_conduct(&mut exchange, &self.secrets);
         self.recorder.exchange(exchange.clone());
         self.record_watched();
         exchange

@@ -11,6 +11,7 @@ mod receive;
 mod recorder;
 mod silence;
 mod size;
+mod staging;
 mod status;
 mod upstream;
 
@@ -156,7 +157,7 @@ impl Session {
             watch,
             endpoint,
             revision: options.revision.unwrap_or_default(),
-            recorder: Recorder::new(transport, options.watch.egress),
+            recorder: Recorder::new(transport, options.watch.egress && !options.watch.sandbox),
             options,
             link: None,
             token: authorizer.as_ref().and_then(Authorizer::saved_token),
@@ -174,7 +175,7 @@ impl Session {
             started: Instant::now(),
             next_send: Instant::now(),
         };
-        session.negotiate().await?;
+        session.start().await?;
         if let Some(path) = &session.options.record {
             session.recorder.write_to(path)?;
         }

@@ -28,7 +28,10 @@ impl Session {
             }
         }
         let mut methods = exchange.interleaved.iter().filter_map(|message| message.get_str("method"));
-        if !exchange.is_silent() || methods.any(|method| method == "notifications/progress") {
+        if !exchange.is_silent()
+            || exchange.is_staged()
+            || methods.any(|method| method == "notifications/progress")
+        {
             return;
         }
         self.silences.in_a_row += 1;

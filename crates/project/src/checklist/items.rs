@@ -40,7 +40,7 @@ pub static SPECS: &[Spec] = &[
     spec("Clients", CLIENTS, "Clients accept the tools", &["client"], |run| run.tools()),
     spec("Context", "context", "The list is small enough", &["context-budget", "too-many-tools"], |run| run.size()),
     spec("Live", "transport", "Transport and protocol", &["protocol", "watch", "invalid-message", "stdout-noise", "server-crash", "no-reply", "unstable-list", "broken-pagination", "capability-mismatch", "protocol-violation", "no-exit-on-eof", "orphan-process"], |run| run.probed()),
-    spec("Live", "errors", "Results and errors", &["response", "run"], |run| run.called()),
+    spec("Live", "errors", "Results and errors", &["response", "run", "handler"], |run| run.called()),
     spec("Live", "coverage", "Every tool was reached", &["unreached-tool"], |run| run.coverage()),
     spec("Distribution", "manifests", "Manifests can be read", &["package"], |run| run.manifests()),
     spec("Distribution", "metadata", "Description, licence, repository", &["missing-package-metadata"], |run| run.published()),

@@ -150,7 +150,7 @@ impl Run<'_> {
 
     pub fn called(&self) -> Measure {
         let none_worked =
-            self.all_tools().next().is_some() && !self.probed_tools().any(|tool| tool.status == Status::Ok);
+            self.all_tools().next().is_some() && !self.probed_tools().any(|tool| tool.status.is_reached());
         Some(self.probed())
             .filter(|probed| probed.gap.is_some() || !none_worked)
             .unwrap_or_else(|| Measure::gap("no call succeeded"))
@@ -161,7 +161,8 @@ impl Run<'_> {
             return self.probed();
         }
         let with = |status| self.probed_tools().filter(|tool| tool.status == status).count();
-        let (reached, skipped, tools) = (with(Status::Ok), with(Status::Skipped), self.all_tools().count());
+        let (reached, skipped, tools) =
+            (with(Status::Ok) + with(Status::Traced), with(Status::Skipped), self.all_tools().count());
         let measure = match tools.saturating_sub(reached) {
             0 => Measure::default(),
             _ if skipped > 0 => Measure::gap(format!("{skipped} not allowed"))

@@ -96,6 +96,8 @@ pub struct Server {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[non_exhaustive]
 pub struct Probe {
+    /// Call every tool, in a sandbox where nothing lasts and toolvet answers each request.
+    pub sandbox: bool,
     /// Also call tools that declare `destructiveHint: false`.
     pub allow_writes: bool,
     /// Call every tool.

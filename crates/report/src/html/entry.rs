@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use toolvet_core::text::{count, mask_credentials, shorten};
-use toolvet_core::{Diagnostic, Level, Origin, Span};
+use toolvet_core::{Diagnostic, Level, Origin, Part, Pointer, Span, Subject};
 
 use super::exchange::{self, Samples};
 use super::{MAX_NAME_CHARACTERS, status_name};
@@ -36,6 +36,7 @@ pub fn write_server(
         write!(out, r#"<details class="entry" data-status="{status}"{open}>"#)?;
         write_summary(entry, status, out)?;
         entry.diagnostics.iter().try_for_each(|diagnostic| write_finding(diagnostic, options, out))?;
+        write_effects(entry, server, options, out)?;
         write_checked(entry, &samples, out)?;
         writeln!(out, "</details>")?;
     }
@@ -58,7 +59,22 @@ fn write_summary(entry: &Entry, status: &str, out: &mut dyn Write) -> io::Result
     if !status.is_empty() {
         tag(&format!("status {status}"), status)?;
     }
+    if let Some(effect) = entry.coverage.and_then(|covered| covered.effects.last()) {
+        write!(out, " <small><code>{}</code></small>", escaped(effect))?;
+    }
     writeln!(out, "</summary>")
+}
+
+/// What it did in the sandbox, beside the line that declares it.
+fn write_effects(entry: &Entry, server: &Server, options: &Options, out: &mut dyn Write) -> io::Result<()> {
+    let Some(covered) = entry.coverage.filter(|covered| !covered.effects.is_empty()) else { return Ok(()) };
+    let is_it = |subject: &Subject| entry.subject.is_some_and(|own| std::ptr::eq(own, subject));
+    let index = server.reading.catalog.subjects.iter().position(is_it);
+    let span = server.reading.locate(index, &Pointer::ROOT, &Part::Value);
+    let Some(span) = span.filter(|span| span.file.is_on_disk()) else { return Ok(()) };
+    write!(out, r#"<div class="checked">"#)?;
+    write_snippet(&span, &options.place(&span), &covered.effects.join(", "), out)?;
+    write!(out, "</div>")
 }
 
 /// How far the checks of this entry went.

@@ -38,6 +38,7 @@ impl<'a> Samples<'a> {
         };
         match covered.status {
             Status::Ok => all.iter().copied().find(works).into_iter().collect(),
+            Status::Traced => all.iter().copied().find(|call| call.is_staged()).into_iter().collect(),
             _ => all[all.len().saturating_sub(FAILED_SAMPLES)..].to_vec(),
         }
     }
@@ -52,6 +53,15 @@ pub fn write_all(exchanges: &[&Exchange], unfold_last: bool, out: &mut dyn Write
     let mut shown = exchanges.iter().zip(1..).skip(left_out);
     shown
         .try_for_each(|(exchange, position)| write(exchange, unfold_last && position == exchanges.len(), out))
+}
+
+fn conduct(exchange: &Exchange) -> String {
+    let requests = exchange.upstream.iter().map(|request| {
+        let body = request.body.as_ref().map(|body| format!("\n{:#}", wording::masked(body)));
+        let status = request.status.map_or("no answer".into(), |status| format!("made-up {status}"));
+        format!("{} {}{}\n→ {status}", request.method, request.url, body.unwrap_or_default())
+    });
+    requests.chain(exchange.files.iter().map(ToString::to_string)).collect::<Vec<_>>().join("\n")
 }
 
 fn write(exchange: &Exchange, is_open: bool, out: &mut dyn Write) -> io::Result<()> {
@@ -70,7 +80,10 @@ fn write(exchange: &Exchange, is_open: bool, out: &mut dyn Write) -> io::Result<
         exchange.elapsed_ms,
     )?;
     let stderr = exchange.stderr.clone().filter(|text| !text.is_empty()).map(|text| ("standard error", text));
-    for (caption, text) in [("request", request), ("reply", reply)].into_iter().chain(stderr) {
+    let conduct =
+        Some(conduct(exchange)).filter(|text| !text.is_empty()).map(|text| ("in the sandbox", text));
+    let parts = [("request", request)].into_iter().chain(conduct).chain([("reply", reply)]).chain(stderr);
+    for (caption, text) in parts {
         let text = mask_credentials(&text);
         let text = shorten(&text, MAX_CHARACTERS);
         write!(

@@ -94,7 +94,9 @@ fn write_coverage(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
     let total = |status: Status| (status, coverage.iter().filter(|covered| covered.status == status).count());
     let (whole, mut totals) = (
         coverage.len(),
-        Vec::from([Status::Ok, Status::Failed, Status::Unreached, Status::Skipped].map(total)),
+        Vec::from(
+            [Status::Ok, Status::Traced, Status::Failed, Status::Unreached, Status::Skipped].map(total),
+        ),
     );
     totals.retain(|(_, number)| *number > 0);
     write!(

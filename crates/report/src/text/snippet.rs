@@ -63,6 +63,11 @@ fn notes(diagnostic: &Diagnostic, options: &Options) -> Vec<String> {
             &format!("request {}", exchange.number),
             &shorten(&request(exchange), limit.saturating_mul(4)),
         ));
+        let requests = exchange.requests().map(|request| format!("{} {}", request.method, request.url));
+        let conduct: Vec<String> = requests.chain(exchange.files.iter().map(ToString::to_string)).collect();
+        if !conduct.is_empty() {
+            notes.push(note("in the sandbox", &shorten(&conduct.join(", "), limit)));
+        }
         notes.push(note(&format!("reply {}", exchange.number), &shorten(&reply(exchange), limit)));
     }
     notes.extend(finding.help.as_deref().map(|help| note("help", help)));

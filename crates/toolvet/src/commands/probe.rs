@@ -37,6 +37,10 @@ pub struct Args {
 #[derive(Clone, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Probe")]
 pub struct ProbeArgs {
+    /// Call every tool, where writes are thrown away and toolvet answers each request (Linux)
+    #[arg(long)]
+    sandbox: bool,
+
     /// Also call tools that declare `destructiveHint: false`
     #[arg(long)]
     allow_writes: bool,
@@ -178,7 +182,7 @@ impl ProbeArgs {
         options.reset = self.reset.clone().map(|command| (command, paths::current())).or(options.reset);
         options.session.rps = self.rps.or(options.session.rps);
         options.session.record.clone_from(&self.record);
-        options.session.watch = self.watch.options();
+        options.session.watch = self.watch.options(self.sandbox || config.probe.sandbox);
         options.replay = self.replay.as_deref().map(read_transcript).transpose()?;
         Ok((endpoint, options))
     }

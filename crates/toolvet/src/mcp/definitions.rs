@@ -35,7 +35,9 @@ pub fn tools(probe: Option<&ProbeOptions>) -> serde_json::Result<Vec<Tool>> {
 }
 
 fn may_destroy(options: &ProbeOptions) -> bool {
-    options.policy.allow_destructive || !options.policy.allow_tools.is_empty() || options.reset.is_some()
+    let policy = &options.policy;
+    !options.session.watch.sandbox
+        && (policy.allow_destructive || !policy.allow_tools.is_empty() || options.reset.is_some())
 }
 
 /// Holds the arguments to the tool's own schema, and fills in its defaults.

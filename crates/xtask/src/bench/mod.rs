@@ -4,6 +4,7 @@ pub mod generate;
 mod hostile;
 pub mod instant_server;
 mod measure;
+mod sandbox;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ use crate::{environment, shell};
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(value_enum, default_values = ["scale", "startup", "probe", "hostile"])]
+    #[arg(value_enum, default_values = ["scale", "startup", "probe", "sandbox", "hostile"])]
     parts: Vec<Part>,
 
     /// Measure this binary, rather than build one
@@ -29,6 +30,7 @@ enum Part {
     Scale,
     Startup,
     Probe,
+    Sandbox,
     Hostile,
 }
 
@@ -62,6 +64,7 @@ pub fn run(args: &Args) -> Result<()> {
                 Part::Scale => scale,
                 Part::Startup => startup,
                 Part::Probe => probe,
+                Part::Sandbox => sandbox::run,
                 Part::Hostile => hostile::run,
             };
             measure(&binary, scratch.path(), table)

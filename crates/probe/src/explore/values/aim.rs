@@ -141,7 +141,7 @@ impl Search<'_> {
             "repo|repository|cwd|workdir|workspace|project|root|working|base|parent",
         );
         if is_context && place != Place::File && !known.disk.roots.is_empty() {
-            let roots = known.disk.roots.iter().filter(|_| self.target.is_additive);
+            let roots = known.disk.roots.iter().filter(|_| self.target.is_additive || known.is_disposable);
             self.offer_all(roots.map(String::as_str).collect::<Vec<_>>(), Source::Disk);
             made(DIRECTORY_KEY).for_each(|entry| self.offer_entry(entry));
             if !self.target.creates
@@ -159,6 +159,9 @@ impl Search<'_> {
         }
         keys.into_iter().flat_map(made).for_each(|entry| self.offer_entry(entry));
         self.fresh_path(place);
+        if known.is_disposable && place != Place::Directory {
+            self.offer_all(known.disk.files.iter().take(2).map(|(path, _)| path.as_str()), Source::Disk);
+        }
     }
 
     /// `add_paragraph(filename)` wants a document that the run has created.

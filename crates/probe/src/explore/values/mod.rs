@@ -56,6 +56,8 @@ pub struct Knowledge {
     /// A URL that the server can fetch without leaving the machine.
     pub url: Option<String>,
     pub allow_network: bool,
+    /// Whether every write is thrown away, so that a tool which writes may be given real paths.
+    pub is_disposable: bool,
     pub(super) secrets: Secrets,
     /// Each tool that may be called and creates things, with what it creates.
     pub makers: Vec<(usize, String)>,

@@ -8,7 +8,9 @@ mod support;
 mod bad_input;
 mod facts;
 mod fixes;
+mod following;
 mod forms;
+mod libraries;
 mod modules;
 
 use serde_json::Value;

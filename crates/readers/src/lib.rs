@@ -121,6 +121,12 @@ pub fn with_listing(mut catalog: Catalog, transcript: Option<Transcript>) -> Rea
     Reading { catalog, path: None, transcript, locator: json::locator(&file), ignores: Vec::new() }
 }
 
+/// The first value of a JSON or YAML file that has no fault, and where its parts are written.
+pub fn data(file: &Arc<SourceFile>) -> Option<(Json, Arc<dyn Locator>)> {
+    let Document { parsed, locator, .. } = parse(file).ok().filter(|it| it.parsed.errors.is_empty())?;
+    Some((parsed.values.into_iter().next()?, locator))
+}
+
 fn is_yaml(file: &SourceFile) -> bool {
     let starts_as_json = || file.text().trim_start().starts_with(['{', '[', '/']);
     has_extension(file.path(), YAML_EXTENSIONS) || (!is_data(file.path()) && !starts_as_json())

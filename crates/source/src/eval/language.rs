@@ -74,6 +74,11 @@ pub trait Language {
         None
     }
 
+    /// The string that a list shows as.
+    fn list_text(&self, _machine: &mut Machine<'_>, _list: Value) -> Option<Value> {
+        None
+    }
+
     /// What is known of an unknown parameter or field from its type alone.
     fn stand_in(&self, _machine: &mut Machine<'_>, _env: Env, _annotation: &Expr) -> Option<Value> {
         None

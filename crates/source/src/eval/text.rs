@@ -106,6 +106,9 @@ impl Machine<'_> {
             }
             Kind::Bool(truth) => if truth { yes } else { no }.into(),
             Kind::Null => null.into(),
+            Kind::List(_) if let Some(Some(text)) = self.nested(|it| it.language().list_text(it, value)) => {
+                return self.shown(text);
+            }
             _ => return Template::hole(value),
         };
         Text::generated(word).into()

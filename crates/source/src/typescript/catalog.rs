@@ -1,5 +1,6 @@
 //! From a package to its catalog.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -9,13 +10,14 @@ use toolvet_core::text::code;
 use toolvet_core::{Catalog, Fact, FactKind, Origin, Reading, Subject};
 
 use super::emit::{Output, anchor, definition, new_fact, server_json};
-use super::find::{self, Found, Registration, wrapper};
+use super::find::{self, Found, Printer, Registration, wrapper};
 use super::lower::lower;
 use super::project::Project;
-use super::runtime::JavaScript;
-use super::survey::{Survey, survey};
-use crate::eval::{At, Machine, ModuleId};
+use super::runtime::{DataFiles, JavaScript};
+use super::survey::{Survey, is_orphan, survey};
+use crate::eval::{At, Machine};
 use crate::handler::Handler;
+use crate::ir::Rank;
 use crate::package::{Package, unreadable};
 use crate::{assemble, cache};
 
@@ -29,8 +31,8 @@ pub struct Draft<'f> {
     definitions: Vec<Registration>,
     /// The files that could not be read as text.
     unread: Vec<&'f PathBuf>,
-    /// The files in which to look for writes to standard output.
-    printing: Vec<ModuleId>,
+    /// What writes to standard output.
+    printing: BTreeMap<At, Printer>,
 }
 
 /// A definition's name, and where that is written.
@@ -47,6 +49,7 @@ pub fn draft<'f>(project: &Rc<Project<'f>>, package: &'f Package, is_alone: bool
     cache::prepare(&survey.paths.iter().filter_map(|path| project.file(path)).collect::<Vec<_>>(), lower);
     let mut machine = Machine::new(Rc::new(JavaScript { project: Rc::clone(project) }), project.files);
     machine.state::<Found>().likely = survey.sdk;
+    machine.state::<DataFiles>().root.clone_from(&package.root);
     let mut paths = survey.paths;
     paths.retain(|path| {
         machine.load(path).and_then(|id| machine.syntax(id)).is_some_and(|it| !it.sites.is_empty())
@@ -61,8 +64,33 @@ pub fn draft<'f>(project: &Rc<Project<'f>>, package: &'f Package, is_alone: bool
         let name = machine.text_of(definition.name).map(|name| name.as_str().to_owned());
         seen.insert((definition.kind, definition.name.at, name, machine.key_of(definition.uri)))
     });
-    let printing = if survey.prints { roots } else { Vec::new() };
+    drop_dead(&mut machine, &mut definitions, &|path| is_orphan(project, package, path));
+    let mut printing = find::stdout_writes(&mut machine, if survey.redirects { &[] } else { &roots });
+    printing.retain(|_, &mut printer| printer != Printer::Dotenv || survey.is_dotenv_loud);
     Some(Draft { root: &package.root, machine, definitions, unread, printing })
+}
+
+/// Beside a server that is wholly read, takes out what is registered only by a file that nothing uses.
+fn drop_dead(
+    machine: &mut Machine<'_>,
+    definitions: &mut Vec<Registration>,
+    is_orphan: &dyn Fn(&Path) -> bool,
+) {
+    if machine.state::<Found>().unresolved {
+        return;
+    }
+    let mut verdicts = FxHashMap::default();
+    let mut is_dead = |definition: &Registration| {
+        let Some(module) = definition.entered.map(|entered| entered.module) else { return false };
+        *verdicts.entry(module).or_insert_with(|| {
+            let library =
+                machine.syntax(module).filter(|it| it.sites.iter().all(|site| site.rank > Rank::Server));
+            library.is_some_and(|library| is_orphan(library.file.path()))
+        })
+    };
+    if !definitions.iter().all(&mut is_dead) {
+        definitions.retain(|definition| !is_dead(definition));
+    }
 }
 
 /// A definition that several packages serve, as when one imports the other, is listed once: for
@@ -94,7 +122,7 @@ impl Draft<'_> {
         definitions.truncate(MAX_DEFINITIONS);
         catalog.complete =
             !machine.state::<Found>().unresolved && catalog.facts.is_empty() && definitions.len() == count;
-        catalog.facts.extend(stdout_writes(machine, &printing));
+        catalog.facts.extend(printing.into_iter().map(|(at, printer)| stdout_write(machine, at, printer)));
         let handlers = add_subjects(machine, &mut catalog, &definitions);
         let Output { mut anchors, modules, .. } = std::mem::take(machine.state::<Output>());
         assemble::finish(machine, &mut catalog, &mut anchors, &handlers);
@@ -113,6 +141,8 @@ fn add_subjects(
     all: &[Registration],
 ) -> Vec<(usize, Handler)> {
     let (mut servers, mut handlers) = (FxHashMap::default(), Vec::new());
+    // What the program converted itself may be in any definition.
+    let has_assumed = machine.state::<Output>().is_zod_assumed;
     for (index, registration) in all.iter().enumerate() {
         let write =
             &mut |machine: &mut Machine<'_>| machine.task(|machine| definition(machine, registration));
@@ -121,6 +151,7 @@ fn add_subjects(
         let first = *servers.entry(key).or_insert(registration.server);
         catalog.subjects.push(Subject {
             conditional: registration.conditional || first != registration.server || first.is_none(),
+            assumed: std::mem::replace(&mut machine.state::<Output>().is_zod_assumed, has_assumed),
             variants: variants.into_iter().map(|(json, _)| json).collect(),
             ..Subject::new(registration.kind, json)
         });
@@ -147,18 +178,14 @@ fn syntax_errors(machine: &mut Machine<'_>, root: &Path) -> Vec<Fact> {
     errors.into_iter().map(fact).collect()
 }
 
-fn stdout_writes(machine: &mut Machine<'_>, roots: &[ModuleId]) -> Vec<Fact> {
-    let facts = find::stdout_writes(machine, roots).into_iter().map(|at| {
-        let callee = code(machine.source(at)).to_string();
-        let message =
-            format!("{callee} writes to standard output, which carries a stdio server's protocol messages");
-        new_fact(
-            machine,
-            FactKind::StdoutWrite,
-            at,
-            message,
-            "log with `console.error`, which writes to standard error",
-        )
-    });
-    facts.collect()
+fn stdout_write(machine: &mut Machine<'_>, at: At, printer: Printer) -> Fact {
+    let callee = code(machine.source(at)).to_string();
+    let message =
+        format!("{callee} writes to standard output, which carries a stdio server's protocol messages");
+    let help = match printer {
+        Printer::Call => "log with `console.error`, which writes to standard error",
+        Printer::Dotenv => "dotenv 17 prints a banner; pass `{ quiet: true }`",
+        Printer::Pino => "give the logger standard error, as in `pino(options, pino.destination(2))`",
+    };
+    new_fact(machine, FactKind::StdoutWrite, at, message, help)
 }

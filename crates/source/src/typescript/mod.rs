@@ -8,6 +8,7 @@ mod fix;
 mod lower;
 mod project;
 mod runtime;
+mod schemas;
 mod survey;
 mod vocabulary;
 mod zod;

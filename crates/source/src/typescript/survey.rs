@@ -33,22 +33,24 @@ pub struct Survey<'p> {
     pub sdk: Option<Sdk>,
     /// Whether things that only look like tools are taken for them, where none is seen registered.
     pub guess: bool,
-    /// Whether something prints to standard output, and nothing redirects that.
-    pub prints: bool,
+    /// Whether something redirects what is printed to standard output.
+    pub redirects: bool,
+    /// Whether `dotenv.config()` prints a banner.
+    pub is_dotenv_loud: bool,
 }
 
 /// `None` for a package that has nothing to do with MCP. A file that `is_alone` was asked for by
 /// name, so it is parsed whatever it holds.
 pub fn survey<'p>(project: &Project<'_>, package: &'p Package, is_alone: bool) -> Option<Survey<'p>> {
     let marks: Vec<Finder> = MARKS.iter().map(Finder::new).collect();
-    let (mut paths, mut imports_sdk, mut serves, mut prints, mut redirects) =
+    let (mut paths, mut imports_sdk, mut serves, mut quiets_dotenv, mut redirects) =
         (Vec::new(), false, false, false, false);
     let mut sdk = None;
     let sources = package.paths.iter().filter(|path| is_alone || !is_scaffolding(path, &package.root));
     for (path, file) in sources.filter_map(|path| Some((path, project.file(path)?))) {
         let text = file.text();
         let has = |part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
-        prints |= has("console.log") || has("console.info") || has("console.debug") || has("stdout.write");
+        quiets_dotenv |= has("DOTENV_CONFIG_QUIET");
         redirects |=
             has("console.log =") || has("console.log=") || has(".console =") || has("stdout.write =");
         let is_marked = marks.iter().any(|mark| mark.find(text.as_bytes()).is_some());
@@ -87,7 +89,27 @@ pub fn survey<'p>(project: &Project<'_>, package: &'p Package, is_alone: bool) -
     // A package that imports only the SDK's client has a model's tools, not a server's.
     let is_client = imports_sdk && !serves && !has_framework;
     let guess = serves || !is_client && (has_framework || sdk.is_some());
-    is_mcp.then_some(Survey { paths, sdk, guess, prints: prints && !redirects })
+    let is_dotenv_loud =
+        !quiets_dotenv && project.major(&package.root, "dotenv").is_some_and(|major| major >= 17);
+    is_mcp.then_some(Survey { paths, sdk, guess, redirects, is_dotenv_loud })
+}
+
+/// Whether a file can only be dead code: no other names it, and none loads files that it finds at run time.
+pub fn is_orphan(project: &Project<'_>, package: &Package, path: &Path) -> bool {
+    let Some(stem) = path.file_stem().and_then(|stem| stem.to_str()).filter(|&stem| stem != "index") else {
+        return false;
+    };
+    let mut marks: Vec<_> = ["\"", "'", "`", "."].map(|end| format!("/{stem}{end}")).into();
+    marks.extend(["readdir", "glob", "require.context", "import(`", "require(`", "/*\""].map(String::from));
+    let (manifest, marks) =
+        (package.root.join("package.json"), marks.iter().map(Finder::new).collect::<Vec<_>>());
+    let mut others = package
+        .paths
+        .iter()
+        .chain([&manifest])
+        .filter(|&other| other != path)
+        .filter_map(|it| project.file(it));
+    others.all(|file| marks.iter().all(|mark| mark.find(file.text().as_bytes()).is_none()))
 }
 
 /// Declarations, and the helpers of tests that live among the sources.

@@ -32,19 +32,17 @@ impl Writer<'_, '_> {
                 "gt" => self.bound(json, "exclusiveMinimum", check, f64::gt),
                 "lt" => self.bound(json, "exclusiveMaximum", check, f64::lt),
                 "multipleOf" => self.keyword(json, &check.name, check),
-                "int" => json
-                    .get_mut("type")
-                    .into_iter()
-                    .for_each(|name| *name = Json::from("integer").at(name.anchor)),
-                "regex" => patterns.push((check, self.pattern(check))),
-                _ => match self.format(check, zod.is_v4) {
-                    Format::Named(name) => {
-                        let name = Json::from(name).at(anchor(self.machine, check.name_at, None));
-                        self.keyword_as(json, "format", check, name);
+                "safe" if !zod.is_v4 => set_bounds(json, -MAX_SAFE_INTEGER, MAX_SAFE_INTEGER),
+                name @ ("int" | "safe" | "int32" | "uint32") => {
+                    json.get_mut("type").into_iter().for_each(|it| *it = Json::from("integer").at(it.anchor));
+                    match name {
+                        "int32" => set_bounds(json, i32::MIN.into(), i32::MAX.into()),
+                        "uint32" => set_bounds(json, 0, u32::MAX.into()),
+                        _ => {}
                     }
-                    Format::Generated => patterns.push((check, Json::UNKNOWN)),
-                    Format::None => {}
-                },
+                }
+                "regex" => patterns.push((check, self.pattern(check))),
+                _ => patterns.extend(self.format(json, check, zod.is_v4).map(|pattern| (check, pattern))),
             }
         }
         if let [(check, pattern)] = &patterns[..] {
@@ -76,31 +74,60 @@ impl Writer<'_, '_> {
         string(self.machine, source, check.value.at, Syntax::Regex)
     }
 
-    /// The long patterns that zod 4 adds to a format are left out: they are not the author's, and
-    /// they change between its versions.
-    fn format(&mut self, check: &Keyword, is_v4: bool) -> Format {
+    /// Sets the format of a check, and gives its pattern. The long one that zod 4 adds to a standard
+    /// format is left out: it is not the author's, and it changes between versions.
+    fn format(&mut self, json: &mut Json, check: &Keyword, is_v4: bool) -> Option<Json> {
         let is_local = self.machine.get(check.value, "local").kind == Kind::Bool(true);
-        match check.name.as_str() {
-            "trim" | "toLowerCase" | "toUpperCase" | "normalize" | "overwrite" | "superRefine" | "finite"
-            | "safe" => Format::None,
-            "datetime" if is_v4 && is_local => Format::Generated,
-            "time" if is_v4 => Format::Generated,
-            "url" | "httpUrl" => Format::Named("uri"),
-            "datetime" => Format::Named("date-time"),
-            "uuid" | "guid" | "uuidv4" | "uuidv6" | "uuidv7" => Format::Named("uuid"),
-            name => {
-                let standard = ["email", "date", "time", "duration", "ipv4", "ipv6", "hostname"];
-                standard.into_iter().find(|&format| format == name).map_or(Format::Generated, Format::Named)
+        let around = |before: &str, after: &str| {
+            let part = self.machine.str(check.value).map(|part| escaped(part, is_v4));
+            Some(part.map_or(Json::UNKNOWN, |part| format!("{before}{part}{after}").into()))
+        };
+        let any = if is_v4 { ".*" } else { "" };
+        let (format, is_standard, pattern) = match check.name.as_str() {
+            "trim" | "toLowerCase" | "toUpperCase" | "normalize" | "overwrite" | "superRefine" | "finite" => {
+                return None;
             }
+            "datetime" if is_v4 && is_local => return Some(Json::UNKNOWN),
+            "time" if is_v4 => return Some(Json::UNKNOWN),
+            "url" | "httpUrl" => ("uri", true, None),
+            "datetime" => ("date-time", true, None),
+            "uuid" | "guid" | "uuidv4" | "uuidv6" | "uuidv7" => ("uuid", true, None),
+            name @ ("email" | "date" | "time" | "duration" | "ipv4" | "ipv6" | "hostname") => {
+                (name, true, None)
+            }
+            "startsWith" => ("starts_with", false, around("^", any)),
+            "endsWith" => ("ends_with", false, around(any, "$")),
+            "includes" => ("includes", false, around("", "")),
+            "lowercase" => ("lowercase", false, Some("^[^A-Z]*$".into())),
+            "uppercase" => ("uppercase", false, Some("^[^a-z]*$".into())),
+            "jwt" if is_v4 => ("jwt", false, None),
+            name => (name, false, (is_v4 || name != "base64").then_some(Json::UNKNOWN)),
+        };
+        if is_standard || is_v4 {
+            let name = Json::from(format).at(anchor(self.machine, check.name_at, None));
+            self.keyword_as(json, "format", check, name);
         }
+        if format == "base64" || is_v4 && format == "base64url" {
+            self.keyword_as(json, "contentEncoding", check, format.into());
+        }
+        pattern
     }
 }
 
-enum Format {
-    Named(&'static str),
-    /// A pattern of zod's own making.
-    Generated,
-    None,
+/// Text as a pattern that matches it. zod 3 escapes all but letters and digits.
+fn escaped(text: &str, is_v4: bool) -> String {
+    let is_special =
+        |it: char| if is_v4 { ".*+?^${}()|[]\\".contains(it) } else { !it.is_ascii_alphanumeric() };
+    text.chars().flat_map(|it| is_special(it).then_some('\\').into_iter().chain([it])).collect()
+}
+
+/// Sets the bounds that a schema lacks.
+fn set_bounds(json: &mut Json, least: i64, most: i64) {
+    for (key, bound) in [("minimum", least), ("maximum", most)] {
+        if json.get(key).is_none() {
+            json.set(key, bound);
+        }
+    }
 }
 
 /// zod 4 keeps only the tighter of two bounds, and bounds an integer by what JavaScript can hold.

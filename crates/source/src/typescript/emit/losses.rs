@@ -16,6 +16,8 @@ const FILLER: &[&str] = &[
     "cannot",
     "invalid",
     "valid",
+    "parameters",
+    "arguments",
     "value",
     "values",
     "please",

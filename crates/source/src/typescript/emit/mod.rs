@@ -19,6 +19,7 @@ pub use losses::new_fact;
 pub use schema::{accepted_json, convert};
 
 use super::fix::{Reuse, Syntax};
+use super::lower::is_yaml;
 use crate::anchors::Anchors;
 use crate::edit::List;
 use crate::eval::{At, Entry, Kind, ListId, Machine, ModuleId, Value};
@@ -32,6 +33,8 @@ pub struct Output {
     pub anchors: Anchors<Syntax>,
     /// The modules that hold a part of a definition.
     pub modules: FxHashSet<ModuleId>,
+    /// Whether a schema was written as zod 4 would, with nothing to say that the project has it.
+    pub is_zod_assumed: bool,
     /// What each piece of syntax was first used for.
     uses: FxHashMap<At, (String, Reuse)>,
     /// What was noticed in the schemas that the program converts itself, by the anchor of their root.
@@ -46,7 +49,7 @@ pub fn anchor(machine: &mut Machine<'_>, at: At, syntax: Option<Syntax>) -> Anch
     }
     let Some(span) = machine.span(at) else { return at.anchor().unwrap_or(Anchor::NONE) };
     machine.state::<Output>().modules.insert(at.module);
-    match syntax {
+    match syntax.filter(|_| !is_yaml(&span.file)) {
         Some(syntax) => machine.state::<Output>().anchors.add_with(span, syntax),
         None => machine.state::<Output>().anchors.add(span),
     }
@@ -118,7 +121,10 @@ fn string(machine: &mut Machine<'_>, text: Value, at: At, syntax: Syntax) -> Jso
         return Json::UNKNOWN.at(anchor(machine, at, None));
     }
     match machine.span(at).filter(|_| !machine.is_tracing()) {
-        Some(span) => machine.state::<Output>().anchors.string(span, text, Some(syntax)),
+        Some(span) => {
+            let syntax = Some(syntax).filter(|_| !is_yaml(&span.file));
+            machine.state::<Output>().anchors.string(span, text, syntax)
+        }
         None => Json { partial: text.has_hole(), ..Json::from(text.as_str()).at(anchor(machine, at, None)) },
     }
 }

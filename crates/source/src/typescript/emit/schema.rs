@@ -178,6 +178,7 @@ impl Writer<'_, '_> {
             return Json::UNKNOWN;
         }
         self.seen.insert(id, self.pointer.clone());
+        self.machine.state::<Output>().is_zod_assumed |= zod.is_version_assumed;
 
         let mut json = self.form(&zod);
         close(self.machine);

@@ -40,7 +40,7 @@ impl Writer<'_, '_> {
             }
             Form::Foreign(name) => self.foreign(zod, name),
             Form::Literal(value) if !matches!(value.kind, Kind::List(_)) => self.literal(value, zod.is_v4),
-            Form::Literal(members) | Form::Enum(members) => self.enumeration(members),
+            Form::Literal(members) | Form::Enum(members) => self.enumeration(members, zod.is_v4),
             Form::Array(element) => self.array(element, zod.is_v4),
             Form::Tuple { items, rest } => self.tuple(items, rest, zod.is_v4),
             Form::Object { shape, extra } => self.object(shape, extra, zod.is_v4),
@@ -82,12 +82,13 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn enumeration(&mut self, members: Value) -> Json {
+    fn enumeration(&mut self, members: Value, is_v4: bool) -> Json {
         let members = json_of(self.machine, members, &self.property);
         let known = members.items().iter().filter(|member| !member.is_unknown());
         let names =
             if known.clone().next().is_none() { "string".into() } else { type_list(known.map(type_name)) };
-        Json::object([("type", names), ("enum", members)])
+        let names = (!is_v4 || names.as_str().is_some()).then_some(("type", names));
+        Json::object(names.into_iter().chain([("enum", members)]))
     }
 
     fn array(&mut self, element: Value, is_v4: bool) -> Json {
@@ -245,7 +246,7 @@ impl Writer<'_, '_> {
                 .collect(),
         };
         let members = self.machine.new_list(members, options.at);
-        Some(self.enumeration(members))
+        Some(self.enumeration(members, false))
     }
 
     fn intersection(&mut self, sides: [Value; 2], is_v4: bool) -> Json {

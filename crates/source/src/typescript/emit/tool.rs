@@ -9,6 +9,7 @@ use super::losses::new_fact;
 use super::schema::{Options, json_schema};
 use crate::eval::{At, Entry, Kind, Value};
 use crate::typescript::find::{Route, Sdk};
+use crate::typescript::schemas::Standard;
 use crate::typescript::vocabulary::{HINTS, SCHEMA_KEYS};
 use crate::typescript::zod::{Form, Wrapper, layers, object_schema, zod_of};
 
@@ -40,7 +41,16 @@ impl Draft<'_, '_> {
         self.copy(&["annotations", "_meta"]);
         match self.registration.route {
             Route::Sdk(Sdk::First) => {
-                self.json.set("execution", Json::object([("taskSupport", "forbidden".into())]))
+                let is_task = self.registration.is_task;
+                self.copy(if is_task { &["execution"] } else { &[] });
+                if self
+                    .json
+                    .get("execution")
+                    .is_none_or(|it| it.is_certain() && it.get("taskSupport").is_none())
+                {
+                    let support = if is_task { "required" } else { "forbidden" };
+                    self.json.set("execution", Json::object([("taskSupport", support.into())]));
+                }
             }
             Route::Sdk(Sdk::Second) => self.copy(&["icons"]),
             Route::Sdk(_) | Route::Listed => {}
@@ -120,6 +130,15 @@ impl Draft<'_, '_> {
             (Given::Nothing, _) => self.closed_for_fastmcp(no_parameters()),
             (_, Some(Sdk::Second)) if let Some(literal) = literal => {
                 json_of(self.machine, literal.value, &self.name)
+            }
+            _ if let Some(&standard) =
+                self.machine.model_ref::<Standard>(value).filter(|_| sdk != Some(Sdk::First)) =>
+            {
+                let mut json = json_of(self.machine, standard.json, &self.name);
+                if sdk == Some(Sdk::Second) {
+                    json.set("$schema", "https://json-schema.org/draft/2020-12/schema");
+                }
+                if output { json } else { self.closed_for_fastmcp(json) }
             }
             (Given::Unknown, _) => {
                 self.machine.settled(value);

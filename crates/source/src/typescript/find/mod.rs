@@ -11,8 +11,9 @@ use rustc_hash::FxHashSet;
 use toolvet_core::SubjectKind;
 
 pub use handler::handler_of;
-pub use stdout::stdout_writes;
+pub use stdout::{Printer, note_printing_library, stdout_writes};
 
+use super::runtime::expanded;
 use crate::eval::{At, Machine, ModelId, ObjectId, Value};
 use crate::ir;
 
@@ -56,6 +57,10 @@ pub struct Registration {
     pub conditional: bool,
     /// The function that the SDK calls for it.
     pub handler: Value,
+    /// Made with `registerToolTask`.
+    pub is_task: bool,
+    /// The function that it was made under, where nothing was seen to call that.
+    pub entered: Option<At>,
 }
 
 impl Registration {
@@ -71,6 +76,8 @@ impl Registration {
             server: None,
             conditional: false,
             handler: Value::UNDEFINED,
+            is_task: false,
+            entered: None,
         }
     }
 }
@@ -86,6 +93,8 @@ pub struct Found {
     dispatchers: Vec<(Value, Option<ModelId>)>,
     /// Handed to a library that has nothing to do with MCP.
     look_alikes: FxHashSet<ObjectId>,
+    /// The calls of libraries that print.
+    printers: Vec<(At, Printer)>,
     /// The functions that answer requests.
     handlers: Vec<Value>,
     /// Whether something was registered whose name could not be told.
@@ -107,7 +116,8 @@ fn list(machine: &mut Machine<'_>, kind: SubjectKind, lister: Value, server: Opt
     let result = machine.apply(lister, Value::UNKNOWN, &[Value::ANY_ITEMS]);
     let (list, items) = machine.at_top(|machine| {
         let list = machine.get(result, kind.list_key());
-        (list, machine.items(list.present()))
+        let items = machine.items(list.present());
+        (list, expanded(machine, &items))
     });
     // An empty list of tools is filled by code that was not followed.
     if items.is_empty() && kind == SubjectKind::Tool {
@@ -145,9 +155,10 @@ fn register(machine: &mut Machine<'_>, mut registration: Registration, at: At) {
         Some(name) => {
             (registration.name, registration.conditional) =
                 (name, registration.conditional || names.len() > 1);
+            registration.entered = machine.entered();
             let found = machine.state::<Found>();
             found.registrations.push(registration);
-            found.unresolved |= exact.is_none();
+            found.unresolved |= exact.is_none() || names.len() > 1;
             machine.note_find();
         }
         None if machine.is_repeating() => {}

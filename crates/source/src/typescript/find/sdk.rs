@@ -211,7 +211,8 @@ fn dispatch(machine: &mut Machine<'_>, receiver: Receiver, name: &str, call: &Ca
         "setRequestHandler" => {
             return request_handler(machine, first, handler, server);
         }
-        "registerTool" | "registerToolTask" => tool,
+        "registerTool" => tool,
+        "registerToolTask" => Registration { is_task: true, ..tool },
         "registerPrompt" => prompt(),
         "tool" => positional(machine, tool, "inputSchema", call),
         "prompt" => positional(machine, prompt(), "argsSchema", call),

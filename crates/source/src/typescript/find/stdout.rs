@@ -1,25 +1,59 @@
 //! Printing that ends up between a stdio server's messages.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
 use super::Found;
-use crate::eval::{At, Machine, ModuleId};
+use crate::eval::{At, Call, Machine, ModuleId, Value};
 use crate::ir::{Expr, ExprKind, Range};
 use crate::typescript::lower::starts_stdio;
+use crate::typescript::runtime::External;
 
 /// How many calls away from a handler a write is still looked for.
 const MAX_CALLS: usize = 3;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Printer {
+    /// Of `console.log` or its like.
+    Call,
+    /// Its banner, from version 17.
+    Dotenv,
+    /// A logger that is given nowhere else to write.
+    Pino,
+}
+
+/// Looks at a call of dotenv or pino that the program surely makes as it starts.
+pub fn note_printing_library(machine: &mut Machine<'_>, function: &External, call: &Call) {
+    let (options, is_sure) =
+        (call.argument(0), !machine.is_conditional(Default::default()) && !machine.is_tracing());
+    let mut lacks = |key: &str| options.is_nullish() || machine.get(options, key).is_nullish();
+    let printer = match (function.library.as_str(), function.name.as_str()) {
+        ("dotenv", "config") if lacks("quiet") => Printer::Dotenv,
+        ("pino", "" | "pino")
+            if call.argument(1).is_nullish() && ["transport", "enabled"].into_iter().all(&mut lacks) =>
+        {
+            let level = if options.is_nullish() { Value::UNDEFINED } else { machine.get(options, "level") };
+            if machine.choices(level).into_iter().any(|level| machine.str(level) == Some("silent")) {
+                return;
+            }
+            Printer::Pino
+        }
+        _ => return,
+    };
+    let callee = call.syntax.as_ref().map(|syntax| (call.at.on(syntax.callee.range), printer));
+    machine.state::<Found>().printers.extend(callee.filter(|_| is_sure));
+}
+
 /// The writes beside the start of a stdio transport, and in what handlers run.
-pub fn stdout_writes(machine: &mut Machine<'_>, roots: &[ModuleId]) -> BTreeSet<At> {
-    let (mut writes, mut uses_stdio) = (BTreeSet::new(), false);
+pub fn stdout_writes(machine: &mut Machine<'_>, roots: &[ModuleId]) -> BTreeMap<At, Printer> {
+    let (mut writes, mut uses_stdio) = (BTreeMap::new(), false);
     for (&module, syntax) in roots.iter().filter_map(|root| Some((root, machine.syntax(*root)?))) {
         let mut beside = Vec::new();
         uses_stdio |= writes_beside_stdio(&syntax.body, &mut beside);
-        writes.extend(beside.into_iter().map(|range| At { module, range }));
+        writes.extend(beside.into_iter().map(|range| (At { module, range }, Printer::Call)));
     }
+    writes.extend(machine.state::<Found>().printers.iter().copied().filter(|_| uses_stdio));
     let (mut functions, mut seen) = (machine.state::<Found>().handlers.clone(), FxHashSet::default());
     for distance in (0..=MAX_CALLS).take_while(|_| uses_stdio) {
         for function in std::mem::take(&mut functions) {
@@ -34,7 +68,7 @@ pub fn stdout_writes(machine: &mut Machine<'_>, roots: &[ModuleId]) -> BTreeSet<
                 true
             });
             closure.syntax.body.walk(&mut |expr| {
-                writes.extend(write(expr).map(|range| closure.env.at(range)));
+                writes.extend(write(expr).map(|range| (closure.env.at(range), Printer::Call)));
                 // A helper's condition is likely to be about the transport.
                 distance == 0 || !matches!(expr.kind, ExprKind::If(_) | ExprKind::Logical(..))
             });

@@ -7,6 +7,7 @@ use super::sdk::is_annotations;
 use super::{Found, Registration, Route, Sdk};
 use crate::eval::{At, Call, Entry, Kind, Machine, Object, Value};
 use crate::ir::Name;
+use crate::typescript::schemas::Standard;
 use crate::typescript::vocabulary::{HANDLER_KEYS, NAME_KEYS, SCHEMA_KEYS, is_tool_wrapper};
 use crate::typescript::zod::zod_of;
 
@@ -53,6 +54,14 @@ pub fn note_object(machine: &mut Machine<'_>, value: Value) {
     }
     if is_instance {
         return;
+    }
+    // The items of `parameters: [{ name, description, schema }]` are not tools.
+    for key in SCHEMA_KEYS {
+        if let Some(list @ Value { kind: Kind::List(_), .. }) =
+            machine.entry(id, key).map(|entry| entry.value)
+        {
+            machine.items(list).into_iter().for_each(|parameter| _ = mark(machine, parameter));
+        }
     }
     // OpenAI's `{ type: "function", function: { ... } }`.
     if machine.entry(id, "type").is_some_and(|kind| machine.str(kind.value) == Some("function")) {
@@ -111,6 +120,7 @@ fn is_schema(machine: &Machine<'_>, value: Value) -> bool {
     };
     let is_object_type = |entry: &Entry| entry.key == "type" && machine.str(entry.value) == Some("object");
     zod_of(machine, value).is_some()
+        || machine.model_ref::<Standard>(value).is_some()
         || machine
             .object(value)
             .is_some_and(|object| is_shape(object) || object.own_entries().any(is_object_type))

@@ -94,8 +94,7 @@ impl Lowering {
         let mut parts = Vec::new();
         for (index, part) in template.quasis.iter().enumerate() {
             parts.push(quasi(part, is_raw));
-            parts
-                .extend(template.expressions.get(index).map(|expression| shown(self.expression(expression))));
+            parts.extend(template.expressions.get(index).map(|expression| self.expression(expression)));
         }
         match parts.len() {
             1 => parts.remove(0).kind.at(range(template)),
@@ -332,12 +331,6 @@ fn caught(mut call: Expr) -> Expr {
         finally: None,
     };
     Expr::block(vec![declaration, ExprKind::Try(Box::new(attempt)).at(at)], true, at)
-}
-
-/// A name may hold a list, which JavaScript shows with commas.
-fn shown(part: Expr) -> Expr {
-    let at = part.range;
-    if let ExprKind::Name(_) = part.kind { Expr::builtin("%shown", [part], at) } else { part }
 }
 
 fn private(identifier: &ast::PrivateIdentifier<'_>) -> Identifier {

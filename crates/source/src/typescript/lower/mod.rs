@@ -10,6 +10,7 @@ mod pattern;
 mod sites;
 mod statement;
 mod switch;
+mod yaml;
 
 use oxc_span::{GetSpan, Span};
 use rustc_hash::FxHashSet;
@@ -17,7 +18,7 @@ use rustc_hash::FxHashSet;
 pub use class::CONSTRUCTOR;
 pub use expression::REJECTED;
 pub use module::{DEFAULT, Export, Exports, Format};
-pub use parse::lower;
+pub use parse::{is_yaml, lower};
 pub use sites::starts_stdio;
 
 use crate::ir::{Expr, ExprKind, Identifier, Key, List, ListShape, Name, Property, Range, Record};

@@ -1,8 +1,7 @@
 //! Imports and exports, for ES modules and CommonJS.
 
 use oxc_ast::ast::{
-    Declaration, ExportDefaultDeclarationKind, Expression, ImportDeclaration, ImportDeclarationSpecifier,
-    Statement,
+    Declaration, ExportDefaultDeclarationKind, ImportDeclaration, ImportDeclarationSpecifier, Statement,
 };
 use rustc_hash::FxHashMap;
 
@@ -77,12 +76,15 @@ impl Lowering {
         own.into_iter().for_each(|statement| deferred_require(statement, &mut body));
         (body, exports)
     }
+}
 
-    pub fn data(&mut self, value: &Expression<'_>) -> (Vec<Expr>, Exports) {
-        let at = range(value);
-        let body = vec![Expr::declare(Identifier::new(DEFAULT, at), self.expression(value), at)];
-        (body, Exports { format: Format::Json, ..Exports::default() })
-    }
+/// A module that is one value.
+pub fn data(value: Expr) -> (Vec<Expr>, Exports) {
+    let at = value.range;
+    (
+        vec![Expr::declare(Identifier::new(DEFAULT, at), value, at)],
+        Exports { format: Format::Json, ..Exports::default() },
+    )
 }
 
 fn imported_names(import: &ImportDeclaration<'_>) -> impl Iterator<Item = Expr> {

@@ -12,12 +12,17 @@ use oxc_span::GetSpan;
 use rustc_hash::FxHashMap;
 use toolvet_core::{IgnoreComment, SourceFile, Span};
 
+use super::module::data;
 use super::nesting::{self, Excess, MAX_BRACKETS, MAX_CHAIN, MAX_GUESSES, MAX_REREAD};
-use super::{Exports, Format, Lowering, range, sites};
+use super::{Exports, Format, Lowering, range, sites, yaml};
 use crate::ir::{Expr, ExprKind, Module, Rank, SyntaxError};
 
-/// A file that is not JavaScript or TypeScript by its name is taken for JSON.
+/// A file that is not JavaScript, TypeScript or YAML by its name is taken for JSON.
 pub fn lower(file: Arc<SourceFile>) -> Module {
+    if is_yaml(&file) {
+        let (body, exports) = yaml::literal(&file).map(data).unwrap_or_default();
+        return Module { extra: Box::new(exports), ..Module::new(file, body, &|_| None) };
+    }
     let name = file.path().file_name().unwrap_or_default().to_ascii_lowercase();
     let dialect = SourceType::from_path(name).ok();
     let (allocator, mut lowering, text) = (Allocator::new(), Lowering::default(), file.text());
@@ -25,8 +30,8 @@ pub fn lower(file: Arc<SourceFile>) -> Module {
     let (body, exports) = match dialect {
         _ if error.is_some() => Default::default(),
         None => {
-            let data = Parser::new(&allocator, text, SourceType::mjs()).parse_expression();
-            data.map(|data| lowering.data(&data)).unwrap_or_default()
+            let value = Parser::new(&allocator, text, SourceType::mjs()).parse_expression();
+            value.map(|value| data(lowering.expression(&value))).unwrap_or_default()
         }
         Some(dialect) => {
             let dialect = if dialect.is_javascript() { dialect.with_jsx(true) } else { dialect };
@@ -49,6 +54,10 @@ pub fn lower(file: Arc<SourceFile>) -> Module {
     };
     let module = Module::new(Arc::clone(&file), body, &rank);
     Module { errors: error.into_iter().collect(), ignores, extra: Box::new(exports), ..module }
+}
+
+pub fn is_yaml(file: &SourceFile) -> bool {
+    file.path().extension().is_some_and(|extension| extension == "yaml" || extension == "yml")
 }
 
 fn too_deep(text: &str, has_types: bool) -> Option<SyntaxError> {

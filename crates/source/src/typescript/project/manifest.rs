@@ -16,29 +16,37 @@ impl Project<'_> {
         })
     }
 
-    /// The major version of zod that code in `folder` gets. With no word on it, a fresh install gets 4.
-    pub fn zod_major(&self, folder: &Path) -> u32 {
-        let declared = self.requirement(folder, "zod").and_then(|range| only_major(&range));
-        declared.or_else(|| folder.ancestors().find_map(|folder| self.zod_in(folder))).unwrap_or(4)
+    /// The major version of a package that code in `folder` gets, where something tells it.
+    pub fn major(&self, folder: &Path, package: &str) -> Option<u32> {
+        let declared = self.requirement(folder, package).and_then(|range| only_major(&range));
+        declared.or_else(|| folder.ancestors().find_map(|folder| self.major_in(folder, package)))
     }
 
-    fn zod_in(&self, folder: &Path) -> Option<u32> {
-        let installed = self.json(&folder.join("node_modules/zod/package.json"));
+    fn major_in(&self, folder: &Path, package: &str) -> Option<u32> {
+        let installed = self.json(&folder.join("node_modules").join(package).join("package.json"));
         installed.and_then(|manifest| only_major(manifest.get_str("version")?)).or_else(|| {
             let marks = [
-                ("pnpm-workspace.yaml", " zod:", ""),
-                ("package-lock.json", "\"node_modules/zod\":", "\"version\""),
-                ("pnpm-lock.yaml", "\n  zod@", ""),
-                ("yarn.lock", "\nzod@", "version"),
-                ("yarn.lock", "\n\"zod@", "version"),
-                ("bun.lock", "[\"zod@", ""),
-                ("deno.json", "npm:zod@", ""),
+                ("pnpm-workspace.yaml", " *:", ""),
+                ("package-lock.json", "\"node_modules/*\":", "\"version\""),
+                ("pnpm-lock.yaml", "\n  *@", ""),
+                ("yarn.lock", "\n*@", "version"),
+                ("yarn.lock", "\n\"*@", "version"),
+                ("bun.lock", "[\"*@", ""),
+                ("deno.json", "npm:*@", ""),
                 // Bun keeps its catalogs in the root manifest.
-                ("package.json", "\"zod\":", ""),
+                ("package.json", "\"*\":", ""),
             ];
             marks.iter().find_map(|(name, entry, field)| {
-                let file = self.files.read(&folder.join(name))?;
-                only_major(file.text().split_once(entry)?.1.split_once(field)?.1.lines().next()?)
+                let file = self.file(&folder.join(name))?;
+                only_major(
+                    file.text()
+                        .split_once(&entry.replace('*', package))?
+                        .1
+                        .split_once(field)?
+                        .1
+                        .lines()
+                        .next()?,
+                )
             })
         })
     }

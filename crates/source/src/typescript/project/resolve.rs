@@ -23,7 +23,8 @@ impl Project<'_> {
     }
 
     fn look_up(&self, folder: &Path, specifier: &str) -> Option<PathBuf> {
-        if specifier.starts_with('.') {
+        if specifier.starts_with('.') || self.roots.iter().any(|root| Path::new(specifier).starts_with(root))
+        {
             return self.file_for(&folder.join(specifier));
         }
         self.through_tsconfig(folder, specifier)

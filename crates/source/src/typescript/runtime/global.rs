@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::class::{self, Super};
-use super::{External, Regex, module, promise, string};
+use super::{External, Regex, files, module, promise, string};
 use crate::eval::{At, Call, Kind, Machine, Part, Term, Value};
 use crate::ir::{ListShape, Operator};
 use crate::typescript::zod;
@@ -31,16 +31,12 @@ fn plain_function(machine: &mut Machine<'_>, name: &str, call: &Call) -> Option<
             let Kind::Class(class) = first.kind else { return None };
             machine.new_model(Super { class, this: second }, at)
         }
-        "%import" => {
-            machine.for_each_choice(first, &mut |machine, specifier| match machine.key_of(specifier) {
-                Some(specifier) => module::imported(machine, &specifier, None, at),
-                None => machine.mixture(&[specifier], at),
-            })
-        }
-        "%shown" if matches!(first.kind, Kind::List(_)) && !first.maybe => {
-            machine.call_method(first, "toString", &Call::implicit(&[], at))
-        }
-        "%shown" => first,
+        "%import" => machine.for_each_choice(first, &mut |machine, specifier| match files::specifier(
+            machine, specifier,
+        ) {
+            Some(specifier) => module::imported(machine, &specifier, None, at),
+            None => machine.mixture(&[specifier], at),
+        }),
         "%keys" => return object_function(machine, "keys", call),
         "%dedent" => return string::dedented(machine, first, at),
         "typeof" => machine.word(type_of(first)?, at),

@@ -1,19 +1,24 @@
 //! The methods of arrays, sets and maps.
 
 use super::global::has;
-use crate::eval::{At, Call, Entry, Kind, ListId, Machine, ObjectId, Part, Value, position};
+use super::pick::{expanded, name_of};
+use crate::eval::{At, Call, Entry, Kind, ListId, Machine, ObjectId, Part, Term, Value, position};
 use crate::ir::{ListShape, Operator};
 
 pub fn method(machine: &mut Machine<'_>, id: ListId, list: Value, name: &str, call: &Call) -> Option<Value> {
     let (first, at) = (call.argument(0), call.at);
     match name {
-        "push" | "add" => machine.push(id, &call.arguments),
+        "push" | "add" => {
+            let items = expanded(machine, &call.arguments);
+            machine.push(id, &items);
+        }
         "unshift" => machine.insert(id, 0, &call.arguments),
         "delete" => machine.remove(id, first),
         "pop" | "shift" | "splice" | "clear" => {
             let mut held = machine.items(list);
             machine.items_mut(id).iter_mut().for_each(|item| item.maybe = true);
-            let added: Vec<_> = call.arguments.iter().skip(2).map(|item| item.maybe_if(true)).collect();
+            let added = expanded(machine, call.arguments.get(2..).unwrap_or_default());
+            let added: Vec<_> = added.into_iter().map(|item| item.maybe_if(true)).collect();
             machine.push(id, &added);
             held.extend(call.values());
             return Some(machine.mixture(&held, at));
@@ -81,6 +86,7 @@ fn query(machine: &mut Machine<'_>, id: ListId, list: Value, name: &str, call: &
         "at" if is_certain => return position(items.len(), first).map(|index| items[index]),
         _ => return None,
     };
+    let result = expanded(machine, &result);
     Some(machine.new_list(result, at))
 }
 
@@ -96,7 +102,10 @@ fn found(machine: &mut Machine<'_>, items: &[Value], test: Value, at: At) -> Val
         [] => Value::UNDEFINED,
         [only] if only.is_unknown() => only.present(),
         [only] => only,
-        _ => machine.mixture(&candidates, at),
+        _ => {
+            let candidates = machine.new_list(candidates, at);
+            machine.new_symbol(Term::Index(candidates, at.unknown()), at)
+        }
     }
 }
 
@@ -121,7 +130,14 @@ pub fn map_method(
         "get" => return Some(machine.index(map, first, at)),
         "has" => return Some(has(machine, map, first, at)),
         "set" => {
-            machine.put_keyed(id, first, call.argument(1));
+            let is_known = machine.key_in(id, first).is_some();
+            let values =
+                if is_known { vec![call.argument(1)] } else { expanded(machine, &[call.argument(1)]) };
+            for value in values {
+                // A registry holds each definition under its name.
+                let key = name_of(machine, value).filter(|_| !is_known && !machine.is_tracing());
+                machine.put_keyed(id, key.unwrap_or(first), value);
+            }
             return Some(map);
         }
         "delete" | "clear" => {

@@ -1,9 +1,11 @@
 //! What the shared evaluator leaves to JavaScript: modules, constructors and built-ins.
 
 mod class;
+mod files;
 mod global;
 mod list;
 mod module;
+mod pick;
 mod promise;
 mod replace;
 mod string;
@@ -12,10 +14,14 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use files::DataFiles;
+pub use module::ASSUMED_ZOD;
+pub use pick::expanded;
 pub use replace::Regex;
 
-use super::find::{sdk, wrapper};
+use super::find::{note_printing_library, sdk, wrapper};
 use super::project::{Project, package_name};
+use super::schemas::{arktype, typebox, valibot};
 use super::vocabulary::is_look_alike_library;
 use super::{emit, lower, zod};
 use crate::cache;
@@ -135,6 +141,12 @@ impl Language for JavaScript<'_> {
         class::construct(machine, class, call)
     }
 
+    fn list_text(&self, machine: &mut Machine<'_>, list: Value) -> Option<Value> {
+        let Kind::List(id) = list.kind else { return None };
+        let is_flat = machine[id].items.iter().all(|item| item.is_scalar());
+        is_flat.then(|| list::method(machine, id, list, "toString", &Call::implicit(&[], list.at)))?
+    }
+
     fn stand_in(&self, machine: &mut Machine<'_>, env: Env, annotation: &Expr) -> Option<Value> {
         class::stand_in(machine, env, annotation)
     }
@@ -171,11 +183,22 @@ fn call_external(
     call: &Call,
 ) -> Option<Value> {
     let (first, name) = (call.argument(0), function.name.as_str());
+    if let Some(data) = files::call(machine, function, call) {
+        return Some(data);
+    }
     match (package_name(&function.library), name) {
         ("", _) => {
             global::call(machine, callee, function, call).or_else(|| sdk::construct(machine, function, call))
         }
         ("process", "exit") => Some(machine.halt()),
+        ("@sinclair/typebox" | "typebox", _) => typebox::function(machine, function, call),
+        ("valibot" | "@valibot/valibot", _) => valibot::function(machine, name, call),
+        ("@valibot/to-json-schema", _) => valibot::convert(machine, name, call),
+        ("arktype", _) => arktype::function(machine, function, call),
+        ("dotenv" | "pino", _) => {
+            note_printing_library(machine, function, call);
+            None
+        }
         ("zod", _) => zod::function(machine, function, call),
         ("zod-to-json-schema", _) => emit::convert(machine, first, call.argument(1), "zodToJsonSchema"),
         (_, "toJsonSchemaCompat") => emit::convert(machine, first, call.argument(1), name),

@@ -9,6 +9,9 @@ use crate::ir::{Import, Name};
 use crate::typescript::lower::{DEFAULT, Export, Exports, Format};
 use crate::typescript::project::{Project, package_name};
 
+/// With no word on its version, a fresh install gets 4.
+pub const ASSUMED_ZOD: &str = "zod";
+
 /// What `import * as name` gives.
 struct Namespace(ModuleId);
 
@@ -83,7 +86,7 @@ pub fn import(machine: &mut Machine<'_>, project: &Project<'_>, import: &Import,
 
 /// Whether no installed package can have this name.
 fn is_own(specifier: &str) -> bool {
-    specifier.starts_with(['.', '#', '~']) || specifier.starts_with("@/")
+    specifier.starts_with(['.', '/', '#', '~']) || specifier.starts_with("@/")
 }
 
 /// A specifier that, for zod, tells the major version.
@@ -91,7 +94,11 @@ fn library<'s>(project: &Project<'_>, folder: &Path, specifier: &'s str) -> &'s 
     let specifier = specifier.trim_start_matches("npm:").trim_start_matches("node:");
     match package_name(specifier).split('@').next() {
         Some("zod") if specifier.contains("/v3") || specifier.starts_with("zod@3") => "zod/v3",
-        Some("zod") if specifier == "zod" && project.zod_major(folder) < 4 => "zod/v3",
+        Some("zod") if specifier == "zod" => match project.major(folder, "zod") {
+            Some(4..) => "zod/v4",
+            Some(_) => "zod/v3",
+            None => ASSUMED_ZOD,
+        },
         Some("zod") => "zod/v4",
         _ => specifier,
     }

@@ -4,7 +4,7 @@ use super::{Cause, Extra, Form, Keyword, Stray, Wrapper, Zod, zod_of};
 use crate::eval::{At, Call, Kind, Machine, Part, Value};
 use crate::ir::Range;
 use crate::typescript::emit::convert;
-use crate::typescript::runtime::External;
+use crate::typescript::runtime::{ASSUMED_ZOD, External};
 
 /// String formats, which are methods too.
 pub const FORMATS: &[&str] = &[
@@ -58,7 +58,7 @@ const FOREIGN: &[&str] = &[
 
 pub fn function(machine: &mut Machine<'_>, function: &External, call: &Call) -> Option<Value> {
     let (name, first, second) = (function.name.as_str(), call.argument(0), call.argument(1));
-    let is_v4 = function.library == "zod/v4";
+    let is_v4 = function.library != "zod/v3";
     let is_format = FORMATS.contains(&name) && (name != "date" || function.parent == "iso");
     let among = |names: &[&'static str]| names.iter().copied().find(|&known| known == name);
     // Its form, and the position of its options.
@@ -66,11 +66,16 @@ pub fn function(machine: &mut Machine<'_>, function: &External, call: &Call) -> 
         "toJSONSchema" => return convert(machine, first, second, name),
         _ if is_format => (Form::Primitive("string"), 0),
         _ if let Some(name) = among(PRIMITIVES) => (Form::Primitive(name), 0),
-        "int" => (Form::Primitive("number"), 0),
-        "stringbool" => (Form::Primitive("string"), 0),
+        "int" | "int32" | "uint32" => (Form::Primitive("number"), 0),
+        "stringbool" => {
+            let [text, truth] = ["string", "boolean"]
+                .map(|it| machine.new_model(Zod::new(Form::Primitive(it), is_v4, call), call.at));
+            (Form::Wrapped(Wrapper::Pipe(truth), text), 0)
+        }
         "any" | "unknown" => (Form::Any, 0),
         "never" => (Form::Never, 0),
         _ if let Some(name) = among(FOREIGN) => (Form::Foreign(name), 2),
+        "literal" if machine.length(first) == Some(1) => (Form::Literal(machine.items(first).pop()?), 1),
         "literal" => (Form::Literal(first), 1),
         "enum" | "nativeEnum" => (Form::Enum(enum_members(machine, first, is_v4)), 1),
         "array" => (Form::Array(first), 1),
@@ -106,9 +111,10 @@ pub fn function(machine: &mut Machine<'_>, function: &External, call: &Call) -> 
     };
     machine.state::<super::Latest>().is_v3 = !is_v4;
     let mut zod = Zod::new(form, is_v4, call);
+    zod.is_version_assumed = function.library == ASSUMED_ZOD;
     zod.step = At::NOWHERE;
     zod.coerced = function.parent == "coerce";
-    if is_format || name == "int" {
+    if is_format || matches!(name, "int" | "int32" | "uint32") {
         zod.checks.push(Keyword { step: At::NOWHERE, ..Keyword::new(name, first, call) });
     }
     read_options(machine, &mut zod, call.argument(options), call);

@@ -12,6 +12,16 @@ pub fn method(machine: &mut Machine<'_>, schema: Value, name: &str, call: &Call)
     let schema = schema.present();
     let wrapped = |wrapper| Form::Wrapped(wrapper, schema);
     let form = match name {
+        "register"
+            if zod.is_v4 && machine.as_member(first).is_some_and(|(_, name)| name == "globalRegistry") =>
+        {
+            return method(
+                machine,
+                schema,
+                "meta",
+                &Call { arguments: vec![call.argument(1)], ..call.clone() },
+            );
+        }
         "brand" | "register" => return Some(schema),
         "toJSONSchema" => return convert(machine, schema, first, name),
         "parse" | "parseAsync" => return Some(parse(machine, schema, first, call.at)),

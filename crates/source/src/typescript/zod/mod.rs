@@ -112,6 +112,8 @@ pub enum Cause {
 pub struct Zod {
     pub form: Form,
     pub is_v4: bool,
+    /// Nothing tells which version the project has.
+    pub is_version_assumed: bool,
     /// The call that gave it its form: the whole, its name, and its step in a chain.
     pub call: At,
     pub name_at: At,
@@ -125,7 +127,18 @@ pub struct Zod {
 impl Zod {
     fn new(form: Form, is_v4: bool, call: &Call) -> Self {
         let (name_at, step, checks, meta) = (call.name_at, call.step, Vec::new(), Vec::new());
-        Self { form, is_v4, call: call.at, name_at, step, coerced: false, checks, meta, stray: None }
+        Self {
+            form,
+            is_v4,
+            is_version_assumed: false,
+            call: call.at,
+            name_at,
+            step,
+            coerced: false,
+            checks,
+            meta,
+            stray: None,
+        }
     }
 
     pub fn description(&self) -> Option<&Keyword> {
@@ -207,8 +220,13 @@ pub fn is_instance(machine: &Machine<'_>, value: Value, class: Value) -> Option<
         (_, Form::Opaque(_)) => None,
         ("Object", form) => Some(matches!(form, Form::Object { .. })),
         ("Optional", form) => Some(matches!(form, Form::Wrapped(Wrapper::Optional, _))),
+        ("Nullable", form) => Some(matches!(form, Form::Wrapped(Wrapper::Nullable, _))),
+        ("Array", form) => Some(matches!(form, Form::Array(_))),
+        ("Literal", form) => Some(matches!(form, Form::Literal(_))),
+        ("Number", form) => Some(matches!(form, Form::Primitive("number"))),
+        ("Boolean", form) => Some(matches!(form, Form::Primitive("boolean"))),
         ("Default", form) => Some(matches!(form, Form::Wrapped(Wrapper::Default(_), _))),
-        ("Effects", form) => {
+        ("Effects", form) if !zod.is_v4 => {
             Some(matches!(form, Form::Wrapped(Wrapper::Refine | Wrapper::Transform | Wrapper::Preprocess, _)))
         }
         _ => None,

@@ -6,5 +6,6 @@ mod cached;
 pub mod conduct;
 pub mod effect;
 pub mod prose;
+pub mod vocabulary;
 
 pub use cached::{DefinitionText, NodeText};

@@ -5,10 +5,7 @@ use toolvet_core::{Json, Pointer, Transcript};
 
 use super::{Answer, has_word, is_named, plain_text};
 use crate::prose::{mentions, words};
-
-/// Once the tool's own name is taken out.
-const NO_HANDLER: &str = "unknown tool|no such tool|tool not found|tool does not exist|tool is not registered\
-    |unrecognized tool|unsupported tool|invalid tool name|no handler|handler not found";
+use crate::vocabulary::replies::NO_HANDLER;
 
 /// Whether the server answers that it has no such tool.
 pub fn lacks_handler(call: &Exchange) -> bool {

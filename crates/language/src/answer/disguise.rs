@@ -5,36 +5,16 @@ use toolvet_core::transcript::Exchange;
 
 use super::{Cause, Obstacle, has_stack_trace, is_named, plain_text, text_of};
 use crate::prose::mentions;
+use crate::vocabulary::replies::{
+    ABSENCES, APOLOGIES, ENVELOPE_KEYS, ERROR_KEYS, KIND_KEYS, LABELS, OPENINGS, REPORTERS, SEEKERS,
+    STATUS_KEYS,
+};
 
 /// Longer text is a document that happens to start with such a word.
 const MAX_BYTES: usize = 4096;
 const MAX_LINES: usize = 6;
 /// Beside the name of what is absent; more make it a sentence that quotes one.
 const MAX_OTHER_WORDS: usize = 4;
-const OPENINGS: &str = "error -|error (|[error]|error executing|error calling|error while|error occurred\
-    |an error occurred|an unexpected error|there was an error|exception occurred|something went wrong|failed to \
-    |request failed|api request failed|api call failed|operation failed|unable to |could not |couldn't |cannot |can't \
-    |invalid |missing required|missing parameter|missing argument|validation error|validation failed|mcp error\
-    |unauthorized|authentication failed|fetch failed|rate limit exceeded|unknown tool\
-    |access denied|permission denied|traceback (most recent call last)";
-/// What may stand before those.
-const APOLOGIES: [&str; 4] = ["sorry, i ", "sorry", "oops", "unfortunately"];
-/// What stands before the colon, besides "... error" and "... exception".
-const LABELS: &str = "failed|failure|fatal|lookup failed|query failed|search failed|fetch failed\
-    |fehler|erreur|erro|errore|ошибка|错误|錯誤|エラー|오류";
-const ENVELOPE_KEYS: &str = "error|errors|err|message|msg|success|ok|status|code|details|detail|reason|hint|type\
-    |suggestion|isError|error_code|errorCode|error_type|statusCode|status_code|timestamp|data|result|stack|traceback\
-    |error_message|errorMessage|object|request_id";
-/// With the value `error`, they say what kind of thing the whole is.
-const KIND_KEYS: [&str; 4] = ["status", "result", "object", "type"];
-const STATUS_KEYS: [&str; 4] = ["status", "statusCode", "status_code", "code"];
-const ERROR_KEYS: [&str; 4] = ["error", "error_message", "errorMessage", "isError"];
-/// A tool named so reports other people's failures for a living.
-const REPORTERS: &str =
-    "error|errors|log|logs|echo|validate|verify|lint|diagnose|diagnostics|explain|exception";
-/// For a tool named so, that a thing is absent is an answer.
-const SEEKERS: &str = "search|find|lookup|grep|match|exists|exist|check|has|is|contains";
-const ABSENCES: [&str; 4] = [" does not exist", " doesn't exist", " not found", " could not be found"];
 
 pub(super) fn failure_in(result: &Json, exchange: &Exchange) -> Option<String> {
     let text = text_of(result);

@@ -6,6 +6,7 @@ use toolvet_core::{Json, SubjectKind, Transcript};
 
 use super::{Answer, Cause, telling_attempt};
 use crate::prose::{mentions, words};
+use crate::vocabulary::replies::{OBSTACLES, STATUS_LABELS};
 
 /// Fewer tools may fail in the same words by chance.
 const MIN_ALIKE: usize = 3;
@@ -19,33 +20,9 @@ pub enum Obstacle {
     Setup,
 }
 
-const WORDING: &[(Obstacle, &str)] = &[
-    (Obstacle::Quota, "rate limit|too many requests|quota"),
-    (
-        Obstacle::Credentials,
-        "unauthorized|unauthorised|unauthenticated|not authenticated|authentication failed|authentication required\
-         |forbidden|api key|invalid credentials|bad credentials|no credentials|missing credentials|not logged in",
-    ),
-    (
-        Obstacle::Network,
-        "econnrefused|econnreset|enotfound|eai_again|etimedout|enetunreach|getaddrinfo|fetch failed|no such host\
-         |connection refused|connection error|connecterror|connectionerror|connection attempts failed\
-         |could not connect|failed to connect|unable to connect|not connected|name resolution\
-         |name or service not known|network is unreachable|network error|timed out|service unavailable\
-         |temporarily unavailable|bad gateway|upstream",
-    ),
-    (
-        Obstacle::Setup,
-        "permission denied|access denied|eacces|eperm|environment variable|env var|not configured\
-         |client does not support|missing required client capability",
-    ),
-];
-/// What stands before a number that is an HTTP status.
-const STATUS_LABELS: &str = "status|statuscode|status_code|code|http|error|returned";
-
 impl Obstacle {
     pub(super) fn of(message: &str) -> Option<Self> {
-        let worded = WORDING.iter().find(|(_, phrases)| mentions(message, phrases));
+        let worded = OBSTACLES.iter().find(|(_, phrases)| mentions(message, phrases));
         let by_status = |(label, number): (&str, &str)| {
             let obstacle = match number {
                 "401" | "403" => Self::Credentials,

@@ -1,24 +1,12 @@
 //! What a refusal says the server would have taken.
 
 use crate::prose::mentions;
+use crate::vocabulary::replies::{ADMITTED, LEADS, PROSE, SUGGESTIONS, WEAK_LEADS};
 
 const MAX_VALUES: usize = 64;
 const MAX_VALUE_BYTES: usize = 64;
 const MAX_PREFACE_BYTES: usize = 32;
 const QUOTES: [char; 3] = ['\'', '"', '`'];
-/// Words that a whole set of values follows, the surest first.
-const LEADS: &str = "one of|any of|allowed values|valid values|possible values|accepted values|supported values\
-    |valid options|valid choices|choose from|choices|options|allowed|available|supported|accepted|permitted|valid\
-    |known|input should be|must be either|should be|must be|has to be|needs to be|expected|expects|accepts\
-    |supports|want|use";
-/// These also state rules about data ("only paid or packed orders"), so they need a bracket or a quote.
-const WEAK_LEADS: &str = "be in|not in|only be|only|either";
-const ADMITTED: &str = "are supported|are allowed|are accepted|are valid|are permitted";
-/// Words that a few of the values follow.
-const SUGGESTIONS: &str =
-    "try|either|only be|such as|e.g.|for example|did you mean|pick|choose|select|from|is";
-/// Words that show unquoted text to be a sentence, and no list.
-const PROSE: &str = "a|an|the|string|number|integer|boolean|positive";
 
 /// The values in "must be one of a, b or c", "Input should be 'a' or 'b'", `expected "a"|"b"`.
 pub fn listed_values(message: &str) -> Vec<String> {

@@ -1,22 +1,14 @@
 //! A write that a description admits after its first sentence: "Also deletes the message."
 
-use super::phrase::{DETERMINERS, Phrase, is_joint};
-use super::verbs::{self, ARTICLES, CONDITIONS, LEFT_CHANGED, NEGATIONS, SAVES, Verb};
-use crate::prose::{Words, mentions, words};
+use super::phrase::{Phrase, is_joint};
+use super::verbs::{self, Verb};
+use crate::prose::{mentions, words};
+use crate::vocabulary::effects::{
+    ARTICLES, BLUNT, CONDITIONS, DETERMINERS, EMPHASIS, LEADS, LEFT_CHANGED, NEGATIONS, SAVES, WHERE_ABSENT,
+};
 
 /// Further on come examples, and advice about other tools.
 const REACH: usize = 600;
-
-/// What may stand before the verb.
-static LEADS: Words = Words::new(
-    "note warning caution important as a side effect effects this it tool call operation also will first then \
-     automatically permanently always additionally",
-);
-/// Said without "also" or the like, other verbs are as often about the result: "Removes the markup."
-static BLUNT: Words = Words::new("delete destroy erase wipe purge overwrite recreate");
-const EMPHASIS: &str = "also|side effect|side effects|warning|caution|permanently|additionally";
-const WHERE_ABSENT: &str =
-    "if absent|if missing|if it does not exist|if it doesn't exist|if none exists|if not found";
 
 pub fn in_description(description: &str) -> Option<Phrase> {
     let text = description[..description.floor_char_boundary(REACH)].trim_start();
@@ -25,7 +17,13 @@ pub fn in_description(description: &str) -> Option<Phrase> {
     let clauses =
         text.lines().take_while(is_prose).flat_map(|line| line.split(". ")).flat_map(|it| it.split("; "));
     let later = clauses.clone().skip(1).filter_map(|clause| admission(clause, description));
-    later.chain(clauses.filter_map(|clause| fallback(clause, description))).max_by_key(|phrase| phrase.verb)
+    later
+        .chain(
+            clauses
+                .filter(|clause| clause.contains("reat"))
+                .filter_map(|clause| fallback(clause, description)),
+        )
+        .max_by_key(|phrase| phrase.verb)
 }
 
 fn admission(clause: &str, description: &str) -> Option<Phrase> {
@@ -58,20 +56,20 @@ pub fn is_conditional(sentence: &str) -> bool {
     CONDITIONS.occur_in(sentence)
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    /// "Optionally saves it to a file."
+    Conditional,
+    Outright,
+}
+
 /// Whether a sentence seems to tell of a write. That is too little to contradict a hint, but enough
 /// not to trust one.
-pub fn casts_doubt(description: &str) -> bool {
-    writing_sentences(description).any(|sentence| !is_conditional(sentence))
-}
-
-/// "Optionally saves it to a file."
-pub fn may_write(description: &str) -> bool {
-    writing_sentences(description).next().is_some()
-}
-
-fn writing_sentences(description: &str) -> impl Iterator<Item = &str> {
+pub fn doubt(description: &str) -> Option<Doubt> {
     sentences(&description[..description.floor_char_boundary(REACH)])
         .filter(|sentence| tells_of_write(sentence) && !NEGATIONS.occur_in(sentence))
+        .map(|sentence| if is_conditional(sentence) { Doubt::Conditional } else { Doubt::Outright })
+        .max()
 }
 
 /// "Marks it as read", "Reports are saved to disk", "Gets the page and saves a copy".

@@ -3,15 +3,9 @@
 use toolvet_core::schema::{Keyword, Node, Type};
 use toolvet_core::{Definition, Json};
 
-use super::verbs::ANSWERS;
 use super::{Action, of_name, phrase, reader};
-use crate::prose::{Words, mentions, name_words};
-
-/// Parameters whose value says what a call does.
-static SELECTORS: Words = Words::new("action operation op method command cmd subcommand mode verb");
-/// Beside one of these, `add` and `change` are sums.
-static ARITHMETIC: Words = Words::new("subtract multiply divide percent percentage ratio");
-static PROGRAMS: Words = Words::new("sql cypher command cmd script code statement query expression");
+use crate::prose::{mentions, name_words};
+use crate::vocabulary::effects::{ANSWERS, ARITHMETIC, OUTPUTS, PATH_NOUNS, PROGRAM_PARAMETERS, SELECTORS};
 
 /// One value of a parameter such as `action`.
 pub struct Choice<'a> {
@@ -63,7 +57,7 @@ pub(super) fn runs_anything(tool: &Definition<'_>) -> bool {
     let description = tool.description.unwrap_or_default();
     let queries = || {
         let takes_sql = |(name, node): (&str, Node<'_>)| {
-            PROGRAMS.has(name)
+            PROGRAM_PARAMETERS.has(name)
                 && [name, node.description().unwrap_or_default()]
                     .iter()
                     .any(|text| mentions(text, "sql|cypher"))
@@ -77,16 +71,13 @@ pub(super) fn runs_anything(tool: &Definition<'_>) -> bool {
 
 /// Whether a parameter offers to write: a member such as `clear`, a flag such as `delete`, or a place to save to.
 pub(super) fn may_ask_to_write(tool: &Definition<'_>) -> bool {
-    static PLACES: Words = Words::new("path file filename dir directory folder");
-    static OUTPUTS: Words =
-        Words::new("output out save saved write written dest destination download export");
     let offers = |(name, node): (&str, Node<'_>)| {
         let is_flag = || {
             let leads =
                 phrase::in_name(name).is_some_and(|verb| verb.range.start == 0 && verb.verb.changes());
             leads || name_words(name).next().is_some_and(|first| first.eq_ignore_ascii_case("dry"))
         };
-        let is_destination = name_words(name).last().is_some_and(|last| PLACES.has(last))
+        let is_destination = name_words(name).last().is_some_and(|last| PATH_NOUNS.has(last))
             && (name_words(name).any(|word| OUTPUTS.has(word))
                 || node.description().is_some_and(|text| OUTPUTS.occur_in(text)));
         is_destination || (node.all_types().contains(Type::Boolean) && is_flag())
@@ -100,7 +91,10 @@ pub(super) fn may_ask_to_write(tool: &Definition<'_>) -> bool {
 /// A parameter that takes raw SQL, a shell command or code for the tool to run, and which of them.
 pub fn raw_program<'a>(tool: &'a Definition<'_>) -> Option<(Node<'a>, &'static str)> {
     tool.parameters().find_map(|(name, node)| {
-        if !PROGRAMS.has(name) || node.has(Keyword::Enum) || !node.all_types().contains(Type::String) {
+        if !PROGRAM_PARAMETERS.has(name)
+            || node.has(Keyword::Enum)
+            || !node.all_types().contains(Type::String)
+        {
             return None;
         }
         let opening = tool.description.unwrap_or_default().trim_start().lines().next().unwrap_or_default();

@@ -6,17 +6,18 @@ mod phrase;
 mod reader;
 #[cfg(test)]
 mod tests;
-mod verbs;
+pub(crate) mod verbs;
 mod wording;
 
 use std::ops::Range;
 
 use toolvet_core::Definition;
 use toolvet_core::transcript::mute_placeholders;
-use verbs::{DISCLAIMERS, OVERWRITES, Verb};
+use verbs::Verb;
 pub use wording::Wording;
 
-use crate::prose::{Words, mentions, name_words, words};
+use crate::prose::{mentions, name_words, words};
+use crate::vocabulary::effects::{COMMON_ENGLISH, DISCLAIMERS, OVERWRITES};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Action {
@@ -94,8 +95,9 @@ fn from_words(tool: &Definition<'_>) -> Effect {
         && (chosen.is_none() || of_name(name) == Action::Reads)
         && reader::is_shown(name, description)
         && !inputs::runs_anything(tool);
-    if reads {
-        let writes_on_request = aside::may_write(description) || inputs::may_ask_to_write(tool);
+    let doubt = reads.then(|| aside::doubt(description)).flatten();
+    if reads && doubt != Some(aside::Doubt::Outright) {
+        let writes_on_request = doubt.is_some() || inputs::may_ask_to_write(tool);
         return Effect {
             action: Action::Reads,
             witness: chosen,
@@ -137,9 +139,8 @@ pub fn is_mentioned(text: &str) -> bool {
 
 /// Whether we know the language well enough to say that a verb is missing.
 pub fn is_english(text: &str) -> bool {
-    static COMMON: Words = Words::new("the of and for with to from this by");
     let is_latin_text = !text.contains(|letter: char| letter.is_alphabetic() && !letter.is_ascii());
-    is_latin_text && words(text).any(|word| COMMON.has(word) || verbs::classify(word).is_some())
+    is_latin_text && words(text).any(|word| COMMON_ENGLISH.has(word) || verbs::classify(word).is_some())
 }
 
 pub fn starts_with_verb(name: &str) -> bool {

@@ -2,34 +2,16 @@
 
 use std::ops::Range;
 
-use super::verbs::{
-    self, ALSO_NOUNS, ANSWERS, CHANGING_PAIRS, MADE, PLAIN_VERBS, PROGRAMS, RECORDS, RESULTS,
-    SPACELESS_VERBS, TYPED, Verb,
-};
+use super::verbs::{self, Verb};
 use crate::prose::{Words, mentions, name_words, words};
+use crate::vocabulary::effects::{
+    ALSO_NOUNS, ANSWERS, CHANGING_PAIRS, DETERMINERS, LOOSE, MADE, PLACES, PLAIN_VERBS, PREAMBLE,
+    PREPOSITIONS, PROGRAMS, RECORDS, RESULTS, SPACELESS_VERBS, SUBORDINATES, TEXTS, TYPED,
+};
 
 const LONGEST_SENTENCE: usize = 240;
 /// How many words after a verb may be its object.
 const OBJECT_WORDS: usize = 4;
-
-/// What may stand before the verb: "Use this tool to ...", "Allows you to ...".
-static PREAMBLE: Words = Words::new(
-    "this the a an tool function method endpoint command mcp handler helper utility that which will can to you \
-     it is used useful for allows allow lets enables user users purpose description name batch bulk force soft \
-     hard auto deprecated beta experimental and",
-);
-/// After these, the words are no longer the object of the verb.
-pub static PREPOSITIONS: Words =
-    Words::new("to from in on for with by of into at that which using via as when if about so and or");
-
-/// Verbs that change nothing when their object is a result: send a query, apply a filter.
-static LOOSE: Words = Words::new("send submit apply applies turn trigger truncate remove");
-pub static DETERMINERS: Words = Words::new("a an the it them its their all to new");
-static TEXTS: Words = Words::new("whitespace duplicates stopwords words string characters punctuation");
-/// A chart that is made in one of these stays there.
-static PLACES: Words = Words::new(
-    "worksheet sheet spreadsheet slide document dashboard presentation database file project repository",
-);
 
 pub struct Phrase {
     pub verb: Verb,
@@ -203,13 +185,17 @@ pub fn in_description(description: &str) -> Option<Phrase> {
     Some(coordinated_verb(sentence, description).unwrap_or(opening))
 }
 
-/// Without a label such as `[beta]` or `Purpose:` before it.
+/// Without a label such as `[beta]`, `Harbour |` or `Purpose:` before it.
 pub fn first_sentence(description: &str) -> &str {
     let text = &description[..description.floor_char_boundary(2 * LONGEST_SENTENCE)];
     let text = text.trim_start();
     let text = text.strip_prefix('[').and_then(|rest| rest.split_once(']')).map_or(text, |(_, rest)| rest);
     let is_heading = |line: &str| words(line).nth(1).is_none() && line.trim_end().ends_with([':', '>']);
     let line = text.lines().find(|line| !line.trim().is_empty() && !is_heading(line)).unwrap_or_default();
+    let line = line
+        .split_once(" | ")
+        .filter(|(label, _)| words(label).nth(1).is_none())
+        .map_or(line, |(_, rest)| rest);
     let line = line.trim_start_matches(|character: char| !character.is_alphabetic());
     let end = memchr::memchr2_iter(b'.', "。".as_bytes()[0], line.as_bytes())
         .find(|&at| line[at..].starts_with(". ") || line[at..].starts_with('。'));
@@ -256,8 +242,6 @@ fn opening_verb(sentence: &str, description: &str) -> Option<Phrase> {
 
 /// A later verb of "Renders the page and saves it", or of "Lists, creates or closes tabs".
 fn coordinated_verb(sentence: &str, description: &str) -> Option<Phrase> {
-    static SUBORDINATES: Words =
-        Words::new("to that which who how when if whether can before after without not");
     let mut rest = words(sentence);
     let (mut coordinated, mut subordinate, mut only_verbs) = (false, false, true);
     let mut previous = rest.next()?;

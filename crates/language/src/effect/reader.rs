@@ -1,13 +1,14 @@
 //! Evidence that a tool only reads: a leading verb that is known to, and nothing against it.
 //! A verb that no list has may do anything.
 
-use super::phrase::{self, PREPOSITIONS, Phrase, first_sentence, is_joint};
-use super::verbs::{
-    self, ALSO_NOUNS, ARTICLES, DISCLAIMERS, FUNCTION_WORDS, NEVER_NOUNS, OTHER_SENSES, PLAIN_VERBS,
-    SUMMANDS, TWO_FACED, Verb,
-};
-use super::{aside, wording};
+use super::phrase::{self, Phrase, first_sentence, is_joint};
+use super::verbs::{self, Verb};
+use super::wording;
 use crate::prose::{mentions, name_words, words};
+use crate::vocabulary::effects::{
+    ALSO_NOUNS, ARTICLES, DISCLAIMERS, FUNCTION_WORDS, NEVER_NOUNS, OTHER_SENSES, PLAIN_VERBS, PREPOSITIONS,
+    RECEIPTS, SUMMANDS, TWO_FACED, USUAL_READERS,
+};
 
 pub fn is_shown(name: &str, description: &str) -> bool {
     let (named, described) = (phrase::in_name(name), phrase::in_description(description));
@@ -16,7 +17,7 @@ pub fn is_shown(name: &str, description: &str) -> bool {
         described.as_ref().is_some_and(|phrase| description_reads(phrase, description, name, named.as_ref()));
     let by_name = || {
         named.as_ref().is_some_and(|phrase| name_reads(phrase, name, sentence))
-            && !described.as_ref().is_some_and(acts)
+            && !described.as_ref().is_some_and(|phrase| acts(phrase, description))
             && !opens_with_unknown_verb(sentence)
     };
     (by_description || by_name())
@@ -24,22 +25,30 @@ pub fn is_shown(name: &str, description: &str) -> bool {
         && !goes_on_to_act(sentence)
         && !has_other_sense(name_words(name))
         && !has_other_sense(words(sentence))
-        && !aside::casts_doubt(description)
 }
 
-fn acts(phrase: &Phrase) -> bool {
-    phrase.verb.changes() || (phrase.verb == Verb::Acts && phrase.firm)
+fn acts(phrase: &Phrase, description: &str) -> bool {
+    phrase.verb >= Verb::Acts || mentions(&description[phrase.range.clone()], "download|downloads")
 }
 
 fn description_reads(phrase: &Phrase, description: &str, name: &str, named: Option<&Phrase>) -> bool {
     let (verb, sentence) = (&description[phrase.range.clone()], first_sentence(description));
     match phrase.verb {
-        // Any tool returns something, so that says little where the name leads with a deed.
-        Verb::Reads if mentions(verb, "return|returns|provides") => named.is_none_or(|named| {
-            let word = &name[named.range.clone()];
-            let is_noun = || words(sentence).skip(1).any(|other| other.eq_ignore_ascii_case(word));
-            !mentions(word, "return|provide") && (named.verb < Verb::Acts || is_noun())
-        }),
+        // Any tool returns something, so that says little of a name that leads with a deed, or of a receipt.
+        Verb::Reads if mentions(verb, "return|returns|provides") => {
+            let is_returned = |word: &str| {
+                let word = word.trim_end_matches('s');
+                words(sentence).skip(1).any(|other| other.trim_end_matches('s').eq_ignore_ascii_case(word))
+            };
+            match named.map(|named| (named.verb, &name[named.range.clone()])) {
+                Some((Verb::Reads, word)) => !mentions(word, "return|provide"),
+                Some((verb, word)) if verb >= Verb::Acts => is_returned(word),
+                _ => {
+                    name_words(name).any(is_returned)
+                        || !words(sentence).take(4).any(|word| RECEIPTS.has(word))
+                }
+            }
+        }
         Verb::Reads => !verbs::is_among(&TWO_FACED, verb),
         _ if mentions(verb, "add|adds") => {
             SUMMANDS.occur_in(sentence) && phrase.verb == Verb::Derives && !mentions(sentence, "to|into|in")
@@ -60,11 +69,15 @@ fn name_reads(phrase: &Phrase, name: &str, sentence: &str) -> bool {
     // The verb comes last in `list_delete`, and in `list_shred` where the text is "Shreds lists".
     let opening = words(sentence).next().unwrap_or_default();
     let is_verb = |word: &str| {
-        let changes = verbs::plain(word).is_some_and(Verb::changes);
-        (changes && (PLAIN_VERBS.has(word) || !ALSO_NOUNS.has(word) || sentence.is_empty()))
+        surely_changes(word)
+            || (sentence.is_empty() && verbs::plain(word).is_some_and(Verb::changes))
             || [opening, opening.trim_end_matches('s')].iter().any(|it| it.eq_ignore_ascii_case(word))
     };
-    !name_words(name).skip(1).last().is_some_and(is_verb)
+    let is_deed = |word: &str| match verbs::plain(word) {
+        Some(_) if PLAIN_VERBS.has(word) => true,
+        later => !USUAL_READERS.has(verb) && later >= Some(Verb::Acts),
+    };
+    !name_words(name).skip(1).last().is_some_and(is_verb) && !name_words(name).any(is_deed)
 }
 
 fn is_harmless(verb: Verb) -> bool {
@@ -80,6 +93,10 @@ fn may_act(word: &str, next: &str) -> bool {
         && !FUNCTION_WORDS.has(word)
         && !PREPOSITIONS.has(word)
         && !verbs::classify(word).is_some_and(is_harmless)
+}
+
+fn surely_changes(word: &str) -> bool {
+    PLAIN_VERBS.has(word) || (verbs::plain(word).is_some_and(Verb::changes) && !ALSO_NOUNS.has(word))
 }
 
 /// "Recalibrates the engine."
@@ -101,12 +118,17 @@ fn joins_another_verb(name: &str) -> bool {
     })
 }
 
-/// "Fetches the message and shreds it."
+/// "Fetches the message and shreds it", "Reads a message, marking it as seen".
 fn goes_on_to_act(sentence: &str) -> bool {
     let all = words(sentence);
     let mut triples = all.clone().zip(all.clone().skip(1)).zip(all.skip(2));
     let in_chinese = || phrase::in_description(sentence.split_once('并')?.1);
-    triples.any(|((joint, word), next)| is_joint(joint) && may_act(word, next))
+    triples.any(|((joint, word), next)| is_joint(joint) && (may_act(word, next) || surely_changes(word)))
+        || sentence
+            .split(", ")
+            .skip(1)
+            .filter_map(|clause| verbs::gerund(words(clause).next()?))
+            .any(Verb::changes)
         || in_chinese().is_some_and(|phrase| phrase.verb.changes())
 }
 

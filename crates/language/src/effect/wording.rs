@@ -1,9 +1,10 @@
 //! What the main verb of a tool's name and first sentence suggests.
 
 use super::phrase::{self, Phrase};
-use super::verbs::{ALSO_NOUNS, DISCLAIMERS, LEFT_CHANGED, SAVES, STORES, Verb};
+use super::verbs::Verb;
 use super::{Action, Evidence, aside};
 use crate::prose::{mentions, words};
+use crate::vocabulary::effects::{ALSO_NOUNS, DISCLAIMERS, LEFT_CHANGED, SAVES, STORES};
 
 /// How much of a description is read for a disclaimer, or for word of a file that is written.
 const OPENING: usize = 240;

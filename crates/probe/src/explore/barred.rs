@@ -5,16 +5,10 @@ use toolvet_core::transcript::is_redacted;
 use toolvet_language::answer::{is_named, plain_text};
 use toolvet_language::effect::{self, Action, inputs};
 use toolvet_language::prose::{ClaimKind, mentions, name_words};
+use toolvet_language::vocabulary::arguments::{ALSO_WRITES, NEGATIONS, OFF, SAYS_WRITES};
 
 use super::field::Field;
 use super::safety::{Manner, widens};
-
-/// Too often nouns to say what a tool does, but as a flag or a member they write.
-const ALSO_WRITES: &str = "fix|autofix|repair|sync|reindex|init|ack|consume|pop|dequeue|clean";
-const SAYS_WRITES: &str = "delete|deletes|remove|removes|purge|purges|erase|erases|clear|clears|overwrite|overwrites\
-    |save|saves|write|writes|mark|marks|are deleted|is deleted|are removed|is removed";
-const NEGATIONS: &str = "no|not|skip|dont|without|never|keep";
-const OFF: [&str; 6] = ["false", "no", "off", "none", "never", "0"];
 
 #[derive(Default)]
 pub struct Barred {

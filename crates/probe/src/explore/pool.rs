@@ -5,8 +5,9 @@ use toolvet_core::Json;
 use toolvet_core::text::{Secrecy, secrecy};
 use toolvet_core::transcript::is_redacted;
 use toolvet_language::answer::{is_named, plain_text, text_of};
+use toolvet_language::vocabulary::arguments::{IDENTIFIERS, WRAPPERS};
 
-use super::role::{IDENTIFIERS, stems};
+use super::role::stems;
 use super::samples::WORD;
 
 const MAX_ENTRIES: usize = 4000;
@@ -14,8 +15,6 @@ const MAX_PER_RESULT: usize = 200;
 const MAX_ITEMS: usize = 12;
 const MAX_TEXT_BYTES: usize = 256 * 1024;
 const MAX_VALUE_BYTES: usize = 200;
-/// Keys that hold a list or a record without saying of what.
-const WRAPPERS: &str = "result|data|item|record|row|value|entry|content|node|list|object|created";
 
 #[derive(Clone, Debug)]
 pub struct Entry {

@@ -7,6 +7,7 @@ use toolvet_core::transcript::{Intent, Source, declares};
 use toolvet_core::{Json, Pointer, SubjectKind};
 use toolvet_language::answer::{Answer, Cause, has_word, is_named, lacks_handler, plain_text, text_of};
 use toolvet_language::prose::mentions;
+use toolvet_language::vocabulary::arguments::{ABSOLUTE_ONLY, DIRECTORIES};
 
 use super::call::Call;
 use super::disk::looks_like_file;
@@ -14,7 +15,7 @@ use super::field::Field;
 use super::plan::{Choices, Plan};
 use super::pool::mine;
 use super::revise::{revise, satisfy};
-use super::role::{DIRECTORIES, Role};
+use super::role::Role;
 use super::safety::Manner;
 use super::target::Target;
 use super::values::Renewal;
@@ -26,7 +27,6 @@ const MAX_CALLS: usize = 20;
 /// Further calls spent on a result with something in it, after one that is merely no error.
 const MAX_CALLS_AFTER_THIN: usize = 4;
 const MAX_ROUNDS: usize = 80;
-const ABSOLUTE_ONLY: &str = "be absolute|be an absolute|not absolute|not an absolute|absolute path required";
 
 impl<'a> Explorer<'a> {
     pub(super) async fn reach_all(&mut self) {

@@ -4,24 +4,14 @@ use toolvet_core::Json;
 use toolvet_core::schema::Type;
 use toolvet_language::answer::is_named;
 use toolvet_language::prose::{ClaimKind, Format, mentions, name_words, words};
+use toolvet_language::vocabulary::arguments::{
+    ATTRIBUTES, CONTENT, DIRECTORIES, ENDPOINTS, FILES, IDENTIFIERS, NOUN_NOISE, SAVES,
+};
 
 use super::disk::looks_like_file;
 use super::field::Field;
 use super::hosts::{hosts_in, names_a_host};
 use super::safety::Manner;
-
-pub const IDENTIFIERS: &str =
-    "id|uuid|guid|key|slug|name|ref|sha|hash|handle|sku|number|identifier|username|uri";
-pub const DIRECTORIES: &str = "dir|dirs|subdir|subdirectory|directory|directories|folder|folders|cwd|workdir|root|repo|repository|workspace";
-const FILES: &str = "file|files|filename|filenames|filepath|filepaths";
-const ENDPOINTS: &str = "source|src|destination|dest|dst|target|output|out|input|from|to|location";
-const CONTENT: &str =
-    "content|contents|text|body|message|description|note|comment|reason|summary|title|label|value";
-/// `set_status(status)` sets a status; it does not pick one out.
-const ATTRIBUTES: &str = "status|state|priority|date|time|type|mode|level|color|format|query|price";
-const SAVES: &str = "save|saves|saved|saving|write|writes|written|writing|download|downloads|downloaded\
-    |export|exports|exported|dump|dumps|dumped|store|stores|copies|copied|outputs";
-const NOUN_NOISE: &str = "by|for|from|to|in|of|with|all|a|the|id|info|detail|details|new|multiple|one";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {

@@ -6,16 +6,11 @@ use toolvet_language::DefinitionText;
 use toolvet_language::answer::is_named;
 use toolvet_language::effect::{self, Action};
 use toolvet_language::prose::mentions;
+use toolvet_language::vocabulary::arguments::{ADDS, STORES, WIDENS};
 
 use super::field::Field;
 use super::options::Policy;
 use super::role::Role;
-
-const ADDS: &str =
-    "create|add|new|insert|make|register|append|post|submit|book|place|schedule|mkdir|log|record|remember";
-const STORES: &str = "write|save|put|store|upload|upsert|set|open|start";
-/// Turns a call about one thing into a call about many, or lifts a guard.
-const WIDENS: &str = "all|everything|force|forced|recursive|recursively|cascade|purge|hard|overwrite|prune|global|wildcard|clean";
 
 /// The one refusal that a rehearsal can lift.
 pub const UNSETTLED: &str =

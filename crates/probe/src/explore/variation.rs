@@ -6,6 +6,7 @@ use toolvet_core::schema::Type;
 use toolvet_core::transcript::Change;
 use toolvet_language::answer::is_named;
 use toolvet_language::prose::{Claim, ClaimKind, Format};
+use toolvet_language::vocabulary::arguments::{COSTLY, QUERIES};
 
 use super::field::Field;
 use super::role::Role;
@@ -13,7 +14,6 @@ use super::safety::Manner;
 use super::samples::{self, IMPROBABLE, NON_ASCII, WORD};
 use super::values::coerced;
 
-const QUERIES: &str = "query|q|filter|filters|search|jql|where|expression|prompt";
 const MAX_MEMBERS: usize = 32;
 const LARGE_NUMBER: f64 = 10_001.0;
 const LONG_STRING: f64 = 5001.0;
@@ -21,8 +21,6 @@ const LONG_ARRAY: f64 = 101.0;
 /// A bound beyond this is a type's and not the author's, or too costly to send.
 const MAX_BOUND: f64 = 100_000.0;
 const MAX_ITEMS: f64 = 500.0;
-/// On a tool that writes, a large value of such a parameter does a large amount.
-const COSTLY: &str = "count|amount|quantity|qty|size|price|total|times|copies|replicas|n|num|number";
 
 pub struct Variation {
     pub change: Change,

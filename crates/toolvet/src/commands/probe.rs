@@ -117,7 +117,12 @@ pub fn conclude(outcome: &Outcome, config: &Config) -> Result<Verdict> {
     let mut transcripts = outcome.readings.iter().filter_map(|reading| reading.transcript.as_ref());
     match toolvet_report::Verdict::of(outcome, config.fail_on.level()) {
         toolvet_report::Verdict::Passed => Ok(Verdict::Passed),
-        toolvet_report::Verdict::Failed => Ok(Verdict::Failed),
+        toolvet_report::Verdict::Failed => {
+            if let Some(outage) = transcripts.find_map(Outage::of) {
+                crate::output::say(&format!("note: {}; {}", outage.describe(), outage.obstacle.remedy()));
+            }
+            Ok(Verdict::Failed)
+        }
         toolvet_report::Verdict::Interrupted => {
             Err(Failure::new("interrupted before the probe was complete"))
         }

@@ -4,6 +4,7 @@ use toolvet_core::Json;
 use toolvet_core::transcript::Source;
 use toolvet_language::answer::{has_word, is_named, plain_text};
 use toolvet_language::prose::{Format, mentions};
+use toolvet_language::vocabulary::arguments::{EXTENDS, WHOLES};
 
 use super::{DIRECTORY_KEY, FILE_KEY, FRESH, Renewal, Search};
 use crate::explore::disk::looks_like_file;
@@ -13,10 +14,6 @@ use crate::explore::pool::{Entry, SURE};
 use crate::explore::role::{Place, Role, stems};
 use crate::explore::safety::Manner;
 use crate::explore::samples::{self, IMPROBABLE, WORD};
-
-/// Such a tool often makes a part of something that is there already.
-const EXTENDS: &str = "add|append|insert";
-const WHOLES: &str = "file|directory|folder|document|workbook|spreadsheet|presentation|docx|xlsx|pptx|pdf";
 
 impl Search<'_> {
     pub(super) fn reference(&mut self) {

@@ -19,6 +19,7 @@ fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
         _ if !tool.is_tool() => return,
         (Some(true), _) => ("readOnlyHint", "read-only", Action::Writes, false),
         (_, Some(false)) => ("destructiveHint", "as only adding", Action::Destroys, true),
+        (_, Some(true)) => return needless_alarm(tool, report),
         _ => return,
     };
     let name = code(tool.name);
@@ -43,6 +44,20 @@ fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
             .at("/annotations/destructiveHint", format!("{name} is marked both read-only and destructive"))
             .level(Level::Info)
             .help("set `destructiveHint: false` if it only reads");
+    }
+}
+
+/// Words cannot prove that a tool only reads, so this is advice and has no fix.
+fn needless_alarm(tool: &Definition<'_>, report: &mut Report<'_>) {
+    if tool.effect().is_read_only() {
+        let message = format!(
+            "{} seems only to read, but is marked destructive, so clients ask before each call",
+            code(tool.name)
+        );
+        report
+            .at("/annotations/destructiveHint", message)
+            .level(Level::Info)
+            .help("set `readOnlyHint: true` if it only reads");
     }
 }
 
@@ -75,6 +90,12 @@ mod tests {
     fn picking_what_the_session_looks_at_is_advice() {
         let tool = json!({ "name": "activate_berth", "annotations": { "readOnlyHint": true } });
         assert_eq!(findings(&RULE, tool)[0].level, Level::Info);
+    }
+
+    #[test]
+    fn a_reader_that_is_marked_destructive_is_advice() {
+        let hints = json!({ "destructiveHint": true });
+        assert_eq!((count("get_berth", hints.clone()), count("delete_berth", hints)), (1, 0));
     }
 
     #[test]

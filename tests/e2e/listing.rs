@@ -7,7 +7,8 @@ fn the_official_servers_have_their_undescribed_parameters_and_no_error() {
         ("memory", "", 9, 4),
         ("sequential-thinking", "", 1, 0),
         ("everything", "stdio", 13, 1),
-        ("filesystem", ".", 14, 18),
+        // Seven warnings on `path` are one.
+        ("filesystem", ".", 14, 12),
     ] {
         let server = official_server(name);
         let run = Scratch::new().run(["check", "--format", "json", "--", "node", &server, argument]).exits(0);

@@ -16,9 +16,10 @@ print(cmarkgfm.markdown_to_html_with_extensions(text, cmarkgfm.Options.CMARK_OPT
 #[test]
 fn chromium_reads_the_reports() {
     let environment = Environment::named("browser");
-    let schema = json!({ "type": "object", "properties": { "zone": { "type": "string" } } });
+    let schema =
+        |n: usize| json!({ "type": "object", "properties": { format!("zone{n}"): { "type": "string" } } });
     let mut tools: Vec<Value> =
-        (0..2000).map(|n| json!({ "name": format!("get_{n}"), "inputSchema": schema })).collect();
+        (0..2000).map(|n| json!({ "name": format!("get_{n}"), "inputSchema": schema(n) })).collect();
     tools[7]["description"] = "Read \u{202e} it.".into();
     let scratch = environment.scratch().with("many.json", format!("{:#}", Value::from(tools)));
     let path = |name: &str| fixture(name).display().to_string();

@@ -56,15 +56,14 @@ pub fn must_guess(tool: &Definition<'_>, name: &str, node: Node<'_>) -> bool {
     if is_switch || node.get(Keyword::Default).is_some_and(is_example) {
         return false;
     }
-    let noun = |word: &str| NOUNS.get(word).or_else(|| NOUNS.get(word.strip_suffix(['s', 'S'])?));
     let last = name_words(name).last().and_then(noun);
     let is_qualified = name_words(name).nth(1).is_some();
     let has_unit = || words(tool.description.unwrap_or_default()).any(|word| noun(word) == Some(Noun::Unit));
     let counts = name_words(name).any(|word| matches!(noun(word), Some(Noun::Count | Noun::Unit)));
     let ending = name_words(name).last().unwrap_or_default();
     match last {
-        Some(Noun::Text) => false,
-        Some(Noun::Key) => !is_qualified && !is_in(tool, name),
+        _ if is_plain(name) => false,
+        Some(Noun::Key) => !is_in(tool, name),
         Some(Noun::Notation) => !(is_number && (counts || has_unit())),
         _ if counts => false,
         // A plural is a list of the things or a count of them, and `hostname` is a name.
@@ -77,6 +76,16 @@ pub fn must_guess(tool: &Definition<'_>, name: &str, node: Node<'_>) -> bool {
         _ if is_number && !is_open && ending.len() <= 1 + usize::from(is_qualified) => false,
         _ => !is_in(tool, name) || is_one_of_many(tool, name),
     }
+}
+
+fn noun(word: &str) -> Option<Noun> {
+    NOUNS.get(word).or_else(|| NOUNS.get(word.strip_suffix(['s', 'S'])?))
+}
+
+/// Whether the name says it all, as `query` and `contact_id` do.
+pub fn is_plain(name: &str) -> bool {
+    let last = name_words(name).last().and_then(noun);
+    last == Some(Noun::Text) || last == Some(Noun::Key) && name_words(name).nth(1).is_some()
 }
 
 /// "The notes in a notebook" leaves open whether `notebook` is a name or an id.

@@ -6,7 +6,7 @@ use toolvet_language::DefinitionText;
 use toolvet_language::prose::{name_words, words};
 
 use super::described::{is_blank, is_opaque, is_parameter};
-use super::must_guess;
+use super::evident::{is_plain, must_guess};
 use crate::schema::internal_parameter::remedy;
 
 pub static RULE: Rule = Rule::new(
@@ -54,7 +54,8 @@ fn check_prompt(prompt: &Definition<'_>, report: &mut Report<'_>) {
         let Some(name) = argument.get_str("name").filter(|_| is_blank(argument.get("description"))) else {
             continue;
         };
-        let level = if prompt.section(name).is_some() { Level::Info } else { Level::Warning };
+        let level =
+            if prompt.section(name).is_some() || is_plain(name) { Level::Info } else { Level::Warning };
         let message =
             format!("argument {} has no description, so a user has to guess what to enter", code(name));
         report.at(Pointer::from("/arguments").index(index), message).level(level).help(HELP);

@@ -70,6 +70,8 @@ fn is_keyless(node: Node<'_>) -> bool {
 fn is_explained(tool: &Definition<'_>, name: &str, node: Node<'_>) -> bool {
     let whole = tool.description.unwrap_or_default();
     let section = tool.section(name).and_then(|section| whole.get(section.text.clone()));
+    // An entry under no heading that we know runs to the end of its paragraph.
+    let section = section.or_else(|| whole.split_once(&format!("{name}:"))?.1.split("\n\n").next());
     let own = value_schemas(node).filter_map(Node::description).chain(section);
     let explains = |text: &str| {
         // Quoted or code-like names, and lists, are keys too.

@@ -329,7 +329,8 @@ impl Machine<'_> {
             let joined = values.into_iter().reduce(|a, b| self.join(a, b));
             self.write(cell, joined.unwrap_or(before));
         }
-        let paths = point.outcomes.iter().map(|outcome| outcome.path);
+        // From the deepest, so that a long chain of arms is walked once.
+        let paths = point.outcomes.iter().rev().map(|outcome| outcome.path);
         self.flow.thread.path = paths.reduce(|a, b| self.shared_path(a, b)).flatten();
         let values = point.outcomes.iter().map(|outcome| outcome.value);
         values.reduce(|a, b| self.join(a, b)).unwrap_or(Value::UNKNOWN)

@@ -142,9 +142,9 @@ fn note_unread(machine: &mut Machine<'_>, kind: SubjectKind, at: At, value: Valu
 fn register(machine: &mut Machine<'_>, mut registration: Registration, at: At) {
     // One registration is one definition, so of several names the first that is known is taken.
     let mut names = machine.choices(registration.name.present());
-    if names.iter().any(|name| name.is_unknown())
-        && machine.object(registration.fields).is_some_and(|it| it.open)
-    {
+    let is_open =
+        registration.route == Route::Listed || machine.object(registration.fields).is_some_and(|it| it.open);
+    if is_open && names.iter().any(|name| name.is_unknown()) {
         // All of it may be something else.
         names.clear();
     }

@@ -85,6 +85,23 @@ fn a_reader_that_only_logs_is_then_called_for_real() {
     assert_eq!(row(&run, "get_report")["status"], "ok");
     assert!(scratch.path().join("calls.log").exists());
     assert!(run.json()["notices"].to_string().contains("--sandbox"));
+    probe(&scratch, "--deny-tool get_*,list_*", API).refuses(&["or add `--sandbox`"]);
+}
+
+#[test]
+fn a_tool_whose_words_settle_nothing_is_called_if_it_rehearses_as_a_reader() {
+    let run = probe(&boards(), "--deny-tool get_*,list_*", &format!("{API} vague"));
+    assert_eq!(["convert", "render"].map(|tool| row(&run, tool)["status"].clone()), ["ok", "skipped"]);
+}
+
+#[test]
+fn the_checklist_says_what_rests_on_made_up_replies() {
+    let run = boards().toolvet(&format!("checklist --probe --sandbox -- python3 -B boards.py {API}"));
+    assert!(
+        run.stdout.contains("5 of 5 tools") && run.stdout.contains("on made-up replies"),
+        "{}",
+        run.stdout
+    );
 }
 
 #[test]

@@ -116,3 +116,10 @@ fn a_notice_is_in_the_report_and_in_the_transcript() {
     assert!(live["notices"].to_string().contains("went unused"), "{}", live["notices"]);
     assert_eq!(scratch.toolvet("check run.jsonl --format json").json()["notices"], live["notices"]);
 }
+
+#[test]
+fn a_server_that_toolvet_does_not_start_cannot_be_sandboxed() {
+    let own = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let line = format!("probe --sandbox --url http://{}/mcp", own.local_addr().unwrap());
+    Scratch::new().toolvet(&line).refuses(&["only a stdio server", "-- COMMAND"]);
+}

@@ -16,8 +16,6 @@ use crate::{Endpoint, Request};
 const MAX_REPLIES_TRIED: usize = 12;
 /// A handler that waits between its requests is not given reply after reply.
 const SEARCH_BUDGET: Duration = Duration::from_secs(3);
-/// For the sandbox to open a port at which the server was just refused.
-const PORT_PAUSE: Duration = Duration::from_millis(50);
 const MAX_FRESH_STARTS: usize = 8;
 
 /// How far the run has got with one target's requests.
@@ -62,9 +60,6 @@ impl<'a> Explorer<'a> {
         }
         let (intent, spent) = (call.exchange.intent.clone(), self.states[target.index].spent);
         for _ in 0..MAX_REPLIES_TRIED {
-            if call.answer.is(Cause::Environment) && call.exchange.requests().next().is_none() {
-                tokio::time::sleep(PORT_PAUSE).await;
-            }
             let is_new_port = self.session.watch().take_new_port();
             let is_in_time = self.states[target.index].spent - spent < SEARCH_BUDGET;
             let has_asked = call.exchange.requests().next().is_some();
@@ -74,7 +69,7 @@ impl<'a> Explorer<'a> {
             }
             let may_go_on = !call.worked() && !call.went_unanswered() && is_in_time;
             match tracing.replies.after(&call.answer.message) {
-                _ if is_new_port && !call.worked() => {}
+                _ if is_new_port => {}
                 Some(replies) if has_asked && may_go_on => tracing.replies = replies,
                 _ if !has_asked && self.start_unfed(target, &call, &intent).await => {}
                 _ => break,

@@ -27,6 +27,8 @@ pub enum Message {
     Names,
     /// With a listening socket.
     Port,
+    /// Asks for those at which the server has been refused.
+    OpenPorts,
     Ready,
     Failed(String),
 }

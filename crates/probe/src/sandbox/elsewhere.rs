@@ -12,10 +12,7 @@ pub(crate) enum Sandbox {}
 pub(crate) struct Sockets {
     pub names: UdpSocket,
     pub web: Vec<TcpListener>,
-    pub later: LaterPorts,
 }
-
-pub(crate) enum LaterPorts {}
 
 pub fn run_helper() -> Option<ExitCode> {
     None
@@ -34,10 +31,8 @@ impl Sandbox {
     pub fn changes(&mut self) -> Vec<FileChange> {
         match *self {}
     }
-}
 
-impl LaterPorts {
-    pub async fn next(&self) -> Option<TcpListener> {
+    pub fn open_tried_ports(&self) -> Vec<TcpListener> {
         match *self {}
     }
 }

@@ -11,8 +11,7 @@ use std::{fs, io};
 use rustix::net::sockopt::{Timeout, set_socket_timeout};
 use rustix::net::{AddressFamily, Shutdown, SocketFlags, SocketType, shutdown, socketpair};
 use rustix::process::{getegid, geteuid};
-use tokio::io::Interest;
-use tokio::net::{TcpListener, UdpSocket, UnixStream};
+use tokio::net::{TcpListener, UdpSocket};
 use toolvet_core::transcript::FileChange;
 
 use super::changes::Layers;
@@ -59,11 +58,7 @@ pub(crate) struct Sandbox {
 pub(crate) struct Sockets {
     pub names: UdpSocket,
     pub web: Vec<TcpListener>,
-    pub later: LaterPorts,
 }
-
-/// The ports that are opened because the server tried them.
-pub(crate) struct LaterPorts(UnixStream);
 
 struct Keeper {
     process: Child,
@@ -109,21 +104,20 @@ impl Sandbox {
             }
         }
         let ((folder, roots), names) = layers.zip(names).ok_or(io::ErrorKind::InvalidData)?;
-        let later = LaterPorts(UnixStream::from_std(unblocked(keeper.channel.try_clone()?)?.into())?);
         let sandbox = Self { layers: Layers::new(folder, roots, cwd, home), keeper };
-        Ok((sandbox, Sockets { names, web, later }))
+        Ok((sandbox, Sockets { names, web }))
     }
 
     /// What has happened to files since the last look.
     pub fn changes(&mut self) -> Vec<FileChange> {
         self.layers.changes()
     }
-}
 
-impl LaterPorts {
-    pub async fn next(&self) -> Option<TcpListener> {
-        let (_, socket) = self.0.async_io(Interest::READABLE, || receive(&self.0)).await.ok()?;
-        listener(socket?).ok()
+    /// Listens wherever the server has been refused since the last time.
+    pub fn open_tried_ports(&self) -> Vec<TcpListener> {
+        let asked = send(&self.keeper.channel, &Message::OpenPorts, None);
+        let sockets = std::iter::from_fn(|| asked.as_ref().ok().and_then(|()| self.keeper.receive().ok()?.1));
+        sockets.filter_map(|socket| listener(socket).ok()).collect()
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io::{self, stdin};
 use std::os::fd::AsFd;
 use std::process::{Command, ExitCode};
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
@@ -68,9 +69,10 @@ pub fn be_first() -> io::Result<()> {
     // The server can see this process, and must not get at its program or its descriptors.
     set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     send(stdin(), &Message::Layers(roots), Some(layers.as_fd()))?;
-    let refusals = network::build().map_err(doing("making the network"))?;
+    let refusals = Arc::new(network::build().map_err(doing("making the network"))?);
     send(stdin(), &Message::Ready, None)?;
-    thread::spawn(move || network::open_refused_ports(&refusals));
+    let collector = Arc::clone(&refusals);
+    thread::spawn(move || collector.collect_for_ever());
     thread::spawn(|| {
         loop {
             if wait(WaitOptions::empty()).is_err() {
@@ -78,6 +80,9 @@ pub fn be_first() -> io::Result<()> {
             }
         }
     });
-    while receive(stdin()).is_ok() {}
+    while let Ok((Message::OpenPorts, _)) = receive(stdin()) {
+        refusals.open_all();
+        send(stdin(), &Message::Ready, None)?;
+    }
     Ok(())
 }

@@ -1,22 +1,30 @@
 //! The network inside: one loopback interface, on which every IPv4 address is local.
 
+use std::collections::BTreeSet;
 use std::io::{self, stdin};
 use std::net::{Ipv4Addr, SocketAddrV4, TcpListener, UdpSocket};
 use std::os::fd::{AsFd, OwnedFd};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use nix::libc;
-use rustix::net::{AddressFamily, SocketType, ipproto, socket};
+use rustix::net::{AddressFamily, RecvFlags, SocketType, ipproto, recv, socket};
 
 use super::STAND_IN;
 use super::channel::{Message, send};
 
 const LOOPBACK_INDEX: u32 = 1;
-/// From here on, a port is one that the system picked for a process of the server's own.
-const FIRST_EPHEMERAL_PORT: u16 = 32768;
-const MAX_LATER_PORTS: usize = 64;
+const MAX_REFUSALS: usize = 16;
 
-/// Hands toolvet the usual ports. Gives a socket that sees every TCP packet.
-pub fn build() -> io::Result<OwnedFd> {
+/// The addresses at which the server was refused. They are opened between its calls: to take every
+/// port beforehand, or at once, would leave none for a child that it is waiting for.
+pub struct Refusals {
+    /// Gets a copy of every TCP packet.
+    packets: OwnedFd,
+    addresses: Mutex<BTreeSet<SocketAddrV4>>,
+}
+
+/// Hands toolvet the usual ports.
+pub fn build() -> io::Result<Refusals> {
     let routing = socket(AddressFamily::NETLINK, SocketType::RAW, None)?;
     let (inet, index, up) = (libc::AF_INET as u8, LOOPBACK_INDEX.to_ne_bytes(), libc::IFF_UP.to_ne_bytes());
     let attribute = |kind: u16| [8_u16.to_ne_bytes(), kind.to_ne_bytes()].concat();
@@ -32,7 +40,8 @@ pub fn build() -> io::Result<OwnedFd> {
     ask(&routing, libc::RTM_NEWROUTE, &[&route, &[0; 4], &attribute(libc::RTA_OIF), &index])?;
     send(stdin(), &Message::Names, Some(UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 53))?.as_fd()))?;
     [80, 443].into_iter().try_for_each(|port| open(SocketAddrV4::new(Ipv4Addr::UNSPECIFIED, port)))?;
-    Ok(socket(AddressFamily::INET, SocketType::RAW, Some(ipproto::TCP))?)
+    let packets = socket(AddressFamily::INET, SocketType::RAW, Some(ipproto::TCP))?;
+    Ok(Refusals { packets, addresses: Mutex::default() })
 }
 
 fn ask(routing: &OwnedFd, kind: u16, body: &[&[u8]]) -> io::Result<()> {
@@ -56,22 +65,30 @@ fn open(address: SocketAddrV4) -> io::Result<()> {
     send(stdin(), &Message::Port, Some(TcpListener::bind(address)?.as_fd()))
 }
 
-/// Any other port is opened once the server has been refused there. To take them all beforehand
-/// would leave none for a server that listens itself.
-pub fn open_refused_ports(packets: &OwnedFd) {
-    let mut packet = [0; 80];
-    let refusals = std::iter::from_fn(|| {
-        let length = rustix::io::retry_on_intr(|| rustix::io::read(packets, &mut packet)).ok()?;
-        Some(refuser(&packet[..length]))
-    });
-    let wanted =
-        |address: &SocketAddrV4| !address.ip().is_loopback() || address.port() < FIRST_EPHEMERAL_PORT;
-    refusals
-        .flatten()
-        .filter(wanted)
-        .filter_map(|address| open(address).ok())
-        .take(MAX_LATER_PORTS)
-        .for_each(drop);
+impl Refusals {
+    /// Keeps the socket's buffer from overflowing.
+    pub fn collect_for_ever(&self) {
+        while rustix::io::retry_on_intr(|| recv(&self.packets, &mut [0; 1], RecvFlags::PEEK)).is_ok() {
+            drop(self.up_to_now());
+        }
+    }
+
+    pub fn open_all(&self) {
+        for address in std::mem::take(&mut *self.up_to_now()) {
+            // One of the server's own processes may have taken it since.
+            let _ = open(address);
+        }
+    }
+
+    fn up_to_now(&self) -> MutexGuard<'_, BTreeSet<SocketAddrV4>> {
+        let mut addresses = self.addresses.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut packet = [0; 80];
+        while let Ok((length, _)) = recv(&self.packets, &mut packet, RecvFlags::DONTWAIT) {
+            let has_room = addresses.len() < MAX_REFUSALS;
+            addresses.extend(refuser(&packet[..length]).filter(|_| has_room));
+        }
+        addresses
+    }
 }
 
 /// The sender of an IPv4 packet that refuses a connection: a reset with sequence number zero.

@@ -230,7 +230,8 @@ impl Watch {
 
     /// Adds what the server has done in the sandbox since the last exchange.
     pub fn add_conduct(&mut self, exchange: &mut Exchange, secrets: &Secrets) {
-        let Some(sandbox) = &mut self.sandbox else { return };
+        let (Some(sandbox), Some(gateway)) = (&mut self.sandbox, &self.gateway) else { return };
+        sandbox.open_tried_ports().into_iter().for_each(|listener| gateway.serve_tried_port(listener));
         exchange.files = sandbox.changes();
         exchange.files.iter_mut().for_each(|change| change.path = secrets.redact(&change.path).into());
         let mut state = self.log.state();

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hyper::body::Bytes;
 use hyper::{Method, Request, StatusCode};
+use tokio::net::TcpListener;
 use toolvet_core::Json;
 use toolvet_core::text::{Secrecy, code, mask_credentials, percent_decode, secrecy, shorten};
 use toolvet_core::transcript::{Observation, Upstream, UpstreamFault, placeholder};
@@ -33,20 +34,18 @@ const ROUTINE_HEADERS: [&str; 9] = [
 ];
 
 impl Gateway {
-    pub fn serve_sandbox(self: &Arc<Self>, Sockets { names, web, later }: Sockets) {
+    pub fn serve_sandbox(self: &Arc<Self>, Sockets { names, web }: Sockets) {
         self.spawn(names::serve(names, self.log.clone()));
         web.into_iter().for_each(|listener| self.spawn(Arc::clone(self).accept(listener)));
-        let gateway = Arc::clone(self);
-        self.spawn(async move {
-            while let Some(listener) = later.next().await {
-                listener
-                    .local_addr()
-                    .into_iter()
-                    .for_each(|address| gateway.note_connection(&gateway.target_at(address)));
-                gateway.log.state().has_new_port = true;
-                gateway.spawn(Arc::clone(&gateway).accept(listener));
-            }
-        });
+    }
+
+    /// Serves a port at which the server has just been refused.
+    pub fn serve_tried_port(self: &Arc<Self>, listener: TcpListener) {
+        if let Ok(address) = listener.local_addr() {
+            self.note_connection(&self.target_at(address));
+        }
+        self.log.state().has_new_port = true;
+        self.spawn(Arc::clone(self).accept(listener));
     }
 
     pub async fn stand_in(

@@ -151,9 +151,15 @@ impl Run<'_> {
     pub fn called(&self) -> Measure {
         let none_worked =
             self.all_tools().next().is_some() && !self.probed_tools().any(|tool| tool.status.is_reached());
-        Some(self.probed())
+        let measure = Some(self.probed())
             .filter(|probed| probed.gap.is_some() || !none_worked)
-            .unwrap_or_else(|| Measure::gap("no call succeeded"))
+            .unwrap_or_else(|| Measure::gap("no call succeeded"));
+        let transcripts = self.outcome.readings.iter().filter_map(|reading| reading.transcript.as_ref());
+        let mut calls = transcripts.flat_map(|transcript| &transcript.exchanges);
+        match calls.any(|call| call.is_staged() && call.intent.is_fair()) {
+            true => measure.figures("on made-up replies".into()),
+            false => measure,
+        }
     }
 
     pub fn coverage(&self) -> Measure {
@@ -166,7 +172,7 @@ impl Run<'_> {
         let measure = match tools.saturating_sub(reached) {
             0 => Measure::default(),
             _ if skipped > 0 => Measure::gap(format!("{skipped} not allowed"))
-                .remedy("let the probe call the tools that write, on data that you can lose: `--allow-writes` or `--allow-destructive`"),
+                .remedy("let the probe call the tools that write: `--sandbox` or, on data that you can lose, `--allow-writes` or `--allow-destructive`"),
             missed => Measure::gap(format!("{missed} not reached")),
         };
         measure.figures(format!("{reached} of {}", count(tools, "tool")))

@@ -115,6 +115,13 @@ pub fn run(args: &Args) -> Result<Verdict> {
 /// After the report: a probe that was cut short, or that checked nothing, does not pass.
 pub fn conclude(outcome: &Outcome, config: &Config) -> Result<Verdict> {
     let mut transcripts = outcome.readings.iter().filter_map(|reading| reading.transcript.as_ref());
+    let or_sandbox = |failure: Failure| {
+        let help = miette::Diagnostic::help(&failure).map(|help| format!("{help}; or add `--sandbox`"));
+        match help.filter(|_| outcome.notices.iter().any(|notice| notice.starts_with("`--sandbox`"))) {
+            Some(help) => failure.help(help),
+            None => failure,
+        }
+    };
     match toolvet_report::Verdict::of(outcome, config.fail_on.level()) {
         toolvet_report::Verdict::Passed => Ok(Verdict::Passed),
         toolvet_report::Verdict::Failed => {
@@ -128,14 +135,17 @@ pub fn conclude(outcome: &Outcome, config: &Config) -> Result<Verdict> {
         }
         toolvet_report::Verdict::Blocked(obstacle) => {
             let outage = transcripts.find_map(Outage::of).map(|outage| outage.describe());
-            Err(Failure::new(outage.unwrap_or_default()).help(obstacle.remedy()))
+            Err(or_sandbox(Failure::new(outage.unwrap_or_default()).help(obstacle.remedy())))
         }
         toolvet_report::Verdict::Inconclusive => {
             let mut findings = outcome.diagnostics.iter().map(|diagnostic| &diagnostic.finding);
             let advice = findings
                 .find(|finding| finding.rule.id == "unreached-tool")
                 .and_then(|it| it.help.as_deref());
-            Err(untested(transcripts.flat_map(|transcript| &transcript.coverage).collect(), advice))
+            Err(or_sandbox(untested(
+                transcripts.flat_map(|transcript| &transcript.coverage).collect(),
+                advice,
+            )))
         }
     }
 }

@@ -4,6 +4,7 @@ use toolvet_core::engine::{self, Settings};
 use toolvet_core::{Catalog, Finding, Rule, Transcript};
 
 mod client;
+mod code;
 mod config;
 mod description;
 mod effect;
@@ -23,6 +24,7 @@ mod text;
 mod watch;
 
 pub use client::{selected_targets, target_names};
+pub use code::reads_code;
 pub use package::compares_versions;
 pub use source::drop_consequences;
 
@@ -39,6 +41,7 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
         client::RULES,
         source::RULES,
         handler::RULES,
+        code::RULES,
         package::RULES,
         config::RULES,
         response::RULES,
@@ -63,6 +66,9 @@ pub fn check(catalog: &Catalog, transcript: Option<&Transcript>, settings: &Sett
         run::excuse_made_up_replies(&mut findings, transcript);
         run::reconcile(&mut findings, transcript);
     }
+    source::add_variants(catalog, settings, &mut findings);
+    code::check(catalog, settings, &mut findings);
+    source::soften(catalog, &mut findings);
     run::mask_secrets(&mut findings, catalog);
     findings
 }

@@ -26,7 +26,8 @@ fn python(code: &str) -> Scratch {
 }
 
 fn typescript(code: &str) -> Scratch {
-    Scratch::new().with("server.ts", format!("{TYPESCRIPT}{code}\n"))
+    let manifest = r#"{"dependencies": {"@modelcontextprotocol/sdk": "^1.25.0", "zod": "^3.25.0"}}"#;
+    Scratch::new().with("package.json", manifest).with("server.ts", format!("{TYPESCRIPT}{code}\n"))
 }
 
 fn with_tide(schema: &str, handler: &str) -> String {

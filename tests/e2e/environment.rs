@@ -13,6 +13,10 @@ impl Environment {
         Self(folder)
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.0
+    }
+
     /// A file of an npm package, such as `zod/package.json`.
     pub fn module(&self, path: &str) -> String {
         self.0.join("node_modules").join(path).display().to_string()

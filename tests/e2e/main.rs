@@ -14,6 +14,7 @@ mod neovim;
 mod probing;
 mod python;
 mod reports;
+mod rust;
 mod sandbox;
 mod sarif;
 mod stand_in;

@@ -6,7 +6,7 @@ use crate::environment::Environment;
 use crate::support::{Scratch, fixture};
 
 /// Leaves out `_meta`, which holds an SDK's own notes and the list of unknown values.
-fn exported(scratch: &Scratch, arguments: &[&str]) -> Vec<Value> {
+pub fn exported(scratch: &Scratch, arguments: &[&str]) -> Vec<Value> {
     let export = scratch.run(["export"].iter().chain(arguments)).exits(0).json();
     let lists = export.as_object().unwrap().values().filter_map(Value::as_array);
     let mut definitions: Vec<Value> = lists.flatten().cloned().collect();

@@ -104,3 +104,14 @@ fn a_hint_is_believed_only_where_the_words_agree() {
     }
     assert_eq!(coverage(&run, "get_list")["status"], "ok");
 }
+
+#[test]
+fn a_tool_whose_source_writes_is_not_called() {
+    let tools = ["get_berth", "get_pier"].map(|name| read_only(name, "Gets it.", json!({}), &[]));
+    let source = "import httpx\nfrom fastmcp import FastMCP\nmcp = FastMCP('harbour')\n\
+                  @mcp.tool\ndef get_berth(): httpx.delete('https://harbour.example/berths/1')\n";
+    let scratch = listing(&tools).with("requirements.txt", "fastmcp").with("server.py", source);
+    let run = probe(&scratch, "--format json", "tools=tools.json");
+    assert!(calls_to(&scratch, "get_berth").is_empty() && !calls_to(&scratch, "get_pier").is_empty());
+    assert!(coverage(&run, "get_berth")["reason"].as_str().unwrap().contains("its code writes"));
+}

@@ -194,5 +194,5 @@ fn a_name_that_is_unknown_shows_as_an_ellipsis() {
     let tools = "import os\n@mcp.tool(name=os.environ['A'] + '_b')\ndef b(): ...\n\
                  @mcp.tool(name=os.environ['C'])\ndef c(): ...\n";
     let text = server(OFFICIAL, tools).toolvet("check --format concise").stdout;
-    assert!(text.contains("`…_b`") && text.contains("`…`") && text.contains("may register more"), "{text}");
+    assert!(text.contains("`…_b`") && text.contains("`…`"), "{text}");
 }

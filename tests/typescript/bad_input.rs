@@ -111,7 +111,7 @@ fn an_extension_in_capitals_is_read() {
 
 #[test]
 fn tools_that_may_have_been_missed_are_owned_up_to() {
-    let says_so = |code: &str| package("4", code).toolvet("check").stdout.contains("may register more");
+    let says_so = |code: &str| package("4", code).toolvet("check").stdout.contains("unread-definitions");
     let at_run_time =
         "for (const tool of await plugins()) server.registerTool(tool.name, tool.config, reply);";
     assert!(says_so(&format!("{TOOL}\n{at_run_time}")));

@@ -52,7 +52,7 @@ fn a_method_of_an_unknown_object_is_not_held_to_the_rules_of_the_sdk() {
         "4",
         "export function add(own) { own.tool('a', 'Text.', z.object({ a: z.string() }), reply); }",
     );
-    assert_eq!(marked(&scratch, "source"), [""; 0]);
+    assert_eq!(marked(&scratch, "schema-lost,registration-fails"), [""; 0]);
 }
 
 #[test]

@@ -1,5 +1,9 @@
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
+use crate::behaviour::Behaviour;
+use crate::gap::Gap;
 use crate::manifest::Manifest;
 use crate::{Anchor, Fix, Json, Pointer, Revision};
 
@@ -17,6 +21,7 @@ pub struct Catalog {
     /// False where the server may have definitions that are not among `subjects`.
     pub complete: bool,
     pub facts: Vec<Fact>,
+    pub gaps: Vec<Gap>,
     /// Present where this stands for a package's manifest, and not for a list of definitions.
     pub manifest: Option<Box<Manifest>>,
 }
@@ -39,6 +44,8 @@ pub struct Subject {
     pub assumed: bool,
     /// Where a part of it has a few possible values: the definition with each of them.
     pub variants: Vec<Json>,
+    /// What its handler does, where that was read.
+    pub behaviour: Option<Arc<Behaviour>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -85,6 +92,7 @@ impl Catalog {
             subjects: Vec::new(),
             complete: true,
             facts: Vec::new(),
+            gaps: Vec::new(),
             manifest: None,
         }
     }
@@ -114,7 +122,14 @@ impl Catalog {
 
 impl Subject {
     pub fn new(kind: SubjectKind, definition: Json) -> Self {
-        Self { kind, definition, conditional: false, assumed: false, variants: Vec::new() }
+        Self { kind, definition, conditional: false, assumed: false, variants: Vec::new(), behaviour: None }
+    }
+
+    /// Whether something in it is unknown, and not only one of a few known values.
+    pub fn is_partial(&self) -> bool {
+        let has_known_variants =
+            !self.variants.is_empty() && self.variants.iter().all(Json::is_wholly_certain);
+        !self.definition.is_wholly_certain() && !has_known_variants
     }
 
     /// Its name or, failing that, its URI; an ellipsis where that is unknown, and empty where it has neither.

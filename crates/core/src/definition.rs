@@ -1,5 +1,6 @@
 use std::cell::OnceCell;
 
+use crate::behaviour::Behaviour;
 use crate::json::Kind;
 use crate::schema::{Node, Schema, Side};
 use crate::validate::Validator;
@@ -14,6 +15,7 @@ pub struct Definition<'a> {
     /// Present for a tool whose `inputSchema` is an object.
     pub input: Option<Schema<'a>>,
     pub output: Option<Schema<'a>>,
+    pub behaviour: Option<&'a Behaviour>,
     pub memo: Memo,
     all_text: OnceCell<String>,
     output_validator: OnceCell<Option<Validator>>,
@@ -34,6 +36,7 @@ impl<'a> Definition<'a> {
             description: json.get_str("description"),
             input: schema(Side::Input),
             output: schema(Side::Output),
+            behaviour: subject.behaviour.as_deref(),
             memo: Memo::default(),
             all_text: OnceCell::new(),
             output_validator: OnceCell::new(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::checklist::Checklist;
 use crate::fingerprint::{self, Fingerprint};
 use crate::transcript::Exchange;
-use crate::{Finding, Level, Origin, Part, Reading, Span, SubjectKind, TextEdit};
+use crate::{Anchor, Finding, Level, Origin, Part, Reading, Span, SubjectKind, TextEdit};
 
 #[derive(Clone)]
 pub struct Diagnostic {
@@ -62,6 +62,9 @@ impl Diagnostic {
 
     pub fn related(&self) -> impl Iterator<Item = (Span, &str)> {
         self.finding.related.iter().filter_map(|related| {
+            if related.anchor != Anchor::NONE {
+                return Some((self.reading.locator.span(related.anchor, None)?, related.message.as_ref()));
+            }
             let (reading, subject) = match &self.twin {
                 Some(twin) if related.subject == self.finding.subject => (&twin.reading, Some(twin.subject)),
                 _ => (&self.reading, related.subject),
@@ -130,8 +133,7 @@ impl Outcome {
                     SubjectKind::Template => &mut summary.templates,
                 } += 1;
                 let is_tool = subject.kind == SubjectKind::Tool;
-                summary.partial +=
-                    usize::from(may_be_partial && is_tool && !subject.definition.is_wholly_certain());
+                summary.partial += usize::from(may_be_partial && is_tool && subject.is_partial());
             }
         }
         for diagnostic in &self.diagnostics {

@@ -68,6 +68,10 @@ pub struct Finding {
 pub struct Related {
     pub subject: Option<usize>,
     pub pointer: Pointer,
+    /// Overrides the pointer, for a place in a handler.
+    pub anchor: Anchor,
+    /// It is on the way that a value or a call takes.
+    pub is_step: bool,
     pub message: Cow<'static, str>,
 }
 
@@ -133,7 +137,24 @@ impl Finding {
         pointer: impl Into<Pointer>,
         message: impl Into<Cow<'static, str>>,
     ) -> &mut Self {
-        self.related.push(Related { subject, pointer: pointer.into(), message: message.into() });
+        let (pointer, message) = (pointer.into(), message.into());
+        self.related.push(Related { subject, pointer, anchor: Anchor::NONE, is_step: false, message });
+        self
+    }
+
+    /// Another place in the source. One that is nowhere is left out.
+    pub fn also_at(&mut self, anchor: Anchor, message: impl Into<Cow<'static, str>>) -> &mut Self {
+        self.in_source(anchor, false, message.into())
+    }
+
+    /// The next place on the way that a value or a call takes.
+    pub fn step(&mut self, anchor: Anchor, message: impl Into<Cow<'static, str>>) -> &mut Self {
+        self.in_source(anchor, true, message.into())
+    }
+
+    fn in_source(&mut self, anchor: Anchor, is_step: bool, message: Cow<'static, str>) -> &mut Self {
+        let related = Related { subject: self.subject, pointer: Pointer::ROOT, anchor, is_step, message };
+        self.related.extend((anchor != Anchor::NONE).then_some(related));
         self
     }
 

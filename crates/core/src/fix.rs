@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use crate::json::Kind;
-use crate::{Json, Pointer};
+use crate::{Anchor, Json, Pointer};
 
 /// A change to a subject's definition. Each reader turns it into an edit in its own syntax.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -11,6 +11,25 @@ pub struct Fix {
     pub title: Cow<'static, str>,
     pub safety: Safety,
     pub patch: Vec<Operation>,
+    /// Changes to a handler, which leave the definition as it is.
+    #[serde(skip)]
+    pub code: Vec<CodeEdit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CodeEdit {
+    pub anchor: Anchor,
+    pub change: CodeChange,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CodeChange {
+    /// Escapes an expression as a part of a URL's path.
+    EscapeUrl,
+    /// Sets `isError` in the record of a result.
+    MarkFailure,
+    /// Turns a `return` of text into an exception with that text.
+    Raise,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -32,7 +51,7 @@ pub enum Operation {
 
 impl Fix {
     pub fn new(safety: Safety, title: impl Into<Cow<'static, str>>) -> Self {
-        Self { title: title.into(), safety, patch: Vec::new() }
+        Self { title: title.into(), safety, patch: Vec::new(), code: Vec::new() }
     }
 
     #[must_use]

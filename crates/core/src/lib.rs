@@ -2,6 +2,7 @@
 //! [`Catalog`], and a probe becomes a [`Transcript`]. Rules are pure functions over those two.
 //! This crate does no I/O.
 
+pub mod behaviour;
 mod catalog;
 pub mod checklist;
 pub mod compare;
@@ -12,6 +13,7 @@ pub mod export;
 mod finding;
 mod fingerprint;
 mod fix;
+pub mod gap;
 pub mod json;
 pub mod manifest;
 pub mod masking;
@@ -31,7 +33,7 @@ pub use definition::Definition;
 pub use diagnostic::{Diagnostic, Outcome, Summary, Twin};
 pub use finding::{Finding, Level, Part, Related};
 pub use fingerprint::Fingerprint;
-pub use fix::{Fix, Operation, Safety};
+pub use fix::{CodeChange, CodeEdit, Fix, Operation, Safety};
 pub use json::{Anchor, Json};
 pub use memo::Memo;
 pub use pointer::Pointer;

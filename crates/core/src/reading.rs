@@ -76,6 +76,11 @@ pub struct TextEdit {
 pub trait Files: Sync {
     /// `None` for a file that is missing, too large or not text.
     fn read(&self, path: &Path) -> Option<Arc<SourceFile>>;
+
+    /// Whether the result is no longer wanted, as after a newer edit. A reader then stops early.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
 }
 
 /// A comment such as `toolvet-ignore: prose-enum, slow-pattern -- the reason`.

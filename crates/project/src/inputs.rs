@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use toolvet_core::text::{code, list, relative_path};
-use toolvet_core::{Catalog, FactKind, Origin, Reading, SourceFile, Transcript, transcript};
+use toolvet_core::text::{list, relative_path};
+use toolvet_core::{Catalog, Origin, Reading, SourceFile, Transcript, transcript};
 use toolvet_readers::{ErrorKind, Search};
 
 use crate::clutter::Folder;
@@ -145,7 +145,6 @@ pub fn read(inputs: &Inputs, config: &Config) -> Result<Read, Error> {
     let Some(mut live) = live else {
         notices.extend(passed_over);
         notices.extend(servers.iter().filter_map(|folder| folder.unread_packages(&readings)));
-        notices.extend(unfollowed(&readings));
         return Ok(Read {
             readings: readings.into_iter().map(Arc::new).collect(),
             sources: Vec::new(),
@@ -162,19 +161,16 @@ pub fn read(inputs: &Inputs, config: &Config) -> Result<Read, Error> {
     Ok(Read { readings: vec![Arc::new(live)], sources: sources.into_iter().map(Arc::new).collect(), notices })
 }
 
-/// A list that may not be whole must not pass for one. A syntax error says so itself.
-fn unfollowed(readings: &[Reading]) -> Option<String> {
-    let is_open = |catalog: &&Catalog| {
-        let is_broken = catalog.facts.iter().any(|fact| fact.kind == FactKind::SyntaxError);
-        catalog.origin == Origin::Source && !catalog.complete && !is_broken
-    };
-    let open: Vec<&Catalog> = readings.iter().map(|reading| &reading.catalog).filter(is_open).collect();
-    let source = match (open.len(), readings.len()) {
-        (0, _) => return None,
-        (_, 1) => "the source".into(),
-        _ => list(open.iter().map(|catalog| code(&catalog.name)), "and"),
-    };
-    Some(format!("{source} may register more than was found; add `-- COMMAND` to check the running server"))
+/// The tools whose code writes: in the paths that were named, or else in the package at the root.
+pub fn writers(config: &Config) -> Vec<String> {
+    let root =
+        Some(&config.root).filter(|root| config.named_paths.is_empty() && toolvet_source::is_package(root));
+    let inputs = config.named_paths.iter().chain(root).fold(Inputs::default(), Inputs::path);
+    // What cannot be read is reported when it is checked.
+    let readings = read(&inputs, config).unwrap_or_default().readings;
+    let tools = readings.iter().flat_map(|reading| reading.catalog.tools()).map(|(_, tool)| tool);
+    let writers = tools.filter(|tool| tool.behaviour.as_ref().is_some_and(|code| code.write().is_some()));
+    writers.map(|tool| tool.name().into()).collect()
 }
 
 /// A transcript that is given with source code stands for the live server.

@@ -44,7 +44,7 @@ pub use {
     discover::{files_under, first_file_under, is_foreign, is_found_under},
     files::{read_text, write_atomically},
     fix::{FileChange, Fixed, Gate, Verdict, broken_files, fix, prove_fixes, write_changes},
-    inputs::{Read, read},
+    inputs::{Read, read, writers},
     suppress::update_baseline,
     toolvet_core::Safety,
     toolvet_lints::rules,

@@ -95,7 +95,9 @@ fn diagnose_facts(source: &Arc<Reading>, settings: &Settings) -> Vec<Diagnostic>
         return Vec::new();
     }
     let mut settings = settings.clone();
-    settings.rules.retain(|settings| matches!(settings.rule.check, Check::Facts(_)));
+    settings.rules.retain(|settings| {
+        matches!(settings.rule.check, Check::Facts(_)) || toolvet_lints::reads_code(settings.rule)
+    });
     diagnose(source, &[], &settings)
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use toolvet_core::json::Member;
-use toolvet_core::{Anchor, Fix, Json, Locator, Project, Proposal, Rewritten, Span, TextEdit};
+use toolvet_core::{Anchor, CodeChange, Fix, Json, Locator, Project, Proposal, Rewritten, Span, TextEdit};
 
 use crate::edit::Reviewer;
 use crate::text::Text;
@@ -15,6 +15,11 @@ pub trait Payload: Sized + Send + Sync {
 
     /// See [`Locator::edits`]. The anchors in `definition` are from `anchors`.
     fn edits(anchors: &Anchors<Self>, definition: &Json, fix: &Fix) -> Option<Vec<TextEdit>>;
+
+    /// The edits that make a change to a handler's code at `span`.
+    fn code_edits(_span: &Span, _change: CodeChange) -> Option<Vec<TextEdit>> {
+        None
+    }
 }
 
 /// For a reader that only locates.
@@ -90,7 +95,17 @@ impl<P: Payload> Locator for Anchors<P> {
     }
 
     fn edits(&self, definition: &Json, fix: &Fix) -> Option<Vec<TextEdit>> {
-        P::edits(self, definition, fix)
+        if fix.code.is_empty() {
+            return P::edits(self, definition, fix);
+        }
+        let edits = fix.code.iter().map(|edit| P::code_edits(&self.get(edit.anchor)?.span, edit.change));
+        let mut edits = edits.collect::<Option<Vec<_>>>()?.concat();
+        edits.sort_by(|a, b| {
+            (a.span.file.path(), a.span.range.start).cmp(&(b.span.file.path(), b.span.range.start))
+        });
+        // Each may ask for the same import.
+        edits.dedup_by(|a, b| a.span.file.path() == b.span.file.path() && a.span.range == b.span.range);
+        Some(edits)
     }
 
     fn objections(&self, proposals: &[Proposal<'_>], project: &dyn Project) -> Vec<Option<String>> {

@@ -1,16 +1,19 @@
-//! TypeScript, JavaScript and Python to catalogs, with nothing built, installed or executed.
+//! Source code to catalogs, with nothing built, installed or executed.
 
 mod anchors;
-pub mod assemble;
-pub mod cache;
+mod assemble;
+mod cache;
 mod compare;
+mod compiled;
 mod edit;
 pub mod eval;
-pub mod handler;
+mod go;
+mod handler;
 pub mod ir;
 mod locate;
 mod package;
 mod python;
+mod rust;
 mod stack;
 #[cfg(test)]
 mod testing;
@@ -25,7 +28,7 @@ pub use compare::lost_descriptions;
 pub use locate::{is_searchable, locate_by_name};
 use package::Package;
 
-const LANGUAGES: [Language; 2] = [typescript::LANGUAGE, python::LANGUAGE];
+const LANGUAGES: [Language; 4] = [typescript::LANGUAGE, python::LANGUAGE, go::LANGUAGE, rust::LANGUAGE];
 
 /// A language that has a reader.
 struct Language {
@@ -53,6 +56,11 @@ pub fn is_source(path: &Path) -> bool {
 /// The names of the files that mark the root of this file's package. `None` unless it [`is_source`].
 pub fn manifests(path: &Path) -> Option<&'static [&'static str]> {
     LANGUAGES.iter().find(|language| language.owns(path)).map(|language| language.manifests)
+}
+
+/// Whether a folder is the root of a package, in any language that is read.
+pub fn is_package(folder: &Path) -> bool {
+    LANGUAGES.iter().flat_map(|language| language.manifests).any(|name| folder.join(name).is_file())
 }
 
 /// The definitions in these files, as one reading for each package that has any. Imports and

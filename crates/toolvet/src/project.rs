@@ -64,6 +64,7 @@ impl InputArgs {
             }
         };
         config.protocol = self.protocol.or(config.protocol);
+        config.named_paths = self.paths.iter().filter(|path| !is_standard_input(path)).cloned().collect();
         Ok(config)
     }
 

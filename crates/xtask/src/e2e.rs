@@ -20,6 +20,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     environment::install_all()?;
+    environment::fetch_crates()?;
     let suite = build_suite()?;
     let mut command = if args.allow_network { Command::new(suite) } else { isolated(&suite)? };
     shell::run(command.args(&args.filters).env("DO_NOT_TRACK", "1"))

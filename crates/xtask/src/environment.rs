@@ -29,6 +29,18 @@ pub fn install_all() -> Result<()> {
     })
 }
 
+/// The suite builds the Rust servers itself, with no network.
+pub fn fetch_crates() -> Result<()> {
+    fs::create_dir_all(shell::target_folder().join("e2e/rust"))?;
+    run(shell::cargo().args([
+        "fetch",
+        "--quiet",
+        "--locked",
+        "--manifest-path",
+        "tests/fixtures/rust/Cargo.toml",
+    ]))
+}
+
 /// Returns the folder that the manifests in `source` were installed into.
 pub fn install(source: &Path) -> Result<PathBuf> {
     let folder =

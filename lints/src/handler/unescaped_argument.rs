@@ -19,12 +19,16 @@ pub static RULE: Rule = Rule::new(
 const URL_NAMES: &str = "url|uri|endpoint|route|querystring";
 const URL_WORDS: &str = "api path|request path|url path|endpoint path|api endpoint|query string|url-encoded|url encoded|urlencoded";
 
+pub fn is_part_of_url(name: &str, description: &str) -> bool {
+    is_named(name, URL_NAMES) || mentions(description, URL_WORDS)
+}
+
 fn seen_in_probe(transcript: &Transcript, context: &Context<'_>, report: &mut Report<'_>) {
     for Traced { subject, trace, base, call } in traces(transcript, context, Aim::Marker) {
         let name = argument_name(&trace.argument);
         let schema = context.catalog.definition(Some(subject)).pointer(&trace.schema);
         let description = schema.and_then(|schema| schema.get_str("description")).unwrap_or_default();
-        if is_named(&name, URL_NAMES) || mentions(description, URL_WORDS) {
+        if is_part_of_url(&name, description) {
             continue;
         }
         let places: Vec<&str> =

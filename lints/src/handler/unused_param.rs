@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule::new(
 );
 
 /// The description owns up to it, or the parameter is there to make the model think.
-const ADMISSIONS: &str = "ignored|unused|not used|no effect|deprecated|reserved|compatibility|not sent|for logging\
+pub const ADMISSIONS: &str = "ignored|dummy|unused|not used|no effect|deprecated|reserved|compatibility|not sent|for logging\
     |audit|explain why|explanation|reasoning|justification";
 
 fn seen_in_probe(transcript: &Transcript, context: &Context<'_>, report: &mut Report<'_>) {

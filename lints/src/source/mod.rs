@@ -2,14 +2,19 @@
 
 mod constraint_lost;
 mod description_lost;
+mod partly_read;
 mod registration_fails;
 mod schema_lost;
 mod stdout_write;
+mod uncertain;
+mod unread_definitions;
 
 use rustc_hash::FxHashSet;
 use std::hash::Hash;
 use toolvet_core::engine::Settings;
 use toolvet_core::{Catalog, Finding, Operation};
+
+pub(crate) use uncertain::{add_variants, soften};
 
 pub(crate) static RULES: &[&toolvet_core::Rule] = &[
     &schema_lost::RULE,
@@ -17,6 +22,8 @@ pub(crate) static RULES: &[&toolvet_core::Rule] = &[
     &constraint_lost::RULE,
     &description_lost::RULE,
     &stdout_write::RULE,
+    &unread_definitions::RULE,
+    &partly_read::RULE,
 ];
 
 const MISSING_TEXT: [&str; 2] = ["missing-param-description", "missing-tool-description"];
@@ -32,6 +39,7 @@ pub(crate) fn grade(findings: &mut Vec<Finding>, catalog: &Catalog, settings: &S
 /// Drops the findings that only restate what a finding in the source explains. `view` gives an
 /// item's finding, and what identifies its subject.
 pub fn drop_consequences<T, S: Hash + Eq + Copy>(items: &mut Vec<T>, view: impl Fn(&T) -> (&Finding, S)) {
+    crate::code::drop_twins(items, &view);
     let (mut lost_text, mut lost_schemas) = (FxHashSet::default(), FxHashSet::default());
     for (finding, subject) in items.iter().map(&view) {
         if finding.rule.id == description_lost::RULE.id {

@@ -19,6 +19,16 @@ impl<'a> Context<'a> {
         Self { catalog, settings, names: OnceLock::new(), by_name: OnceLock::new() }
     }
 
+    /// Runs a check in the name of a rule, if that is on.
+    pub fn run(&self, rule: &str, check: impl FnOnce(&mut Report<'_>)) -> Vec<Finding> {
+        let (Some(settings), mut findings) = (self.settings.rule(rule), Vec::new()) else {
+            return Vec::new();
+        };
+        check(&mut Report { settings, subject: None, findings: &mut findings });
+        findings.iter_mut().for_each(|finding| finding.level = settings.level_for(finding.level));
+        findings
+    }
+
     pub fn revision(&self) -> Revision {
         self.catalog.revision
     }

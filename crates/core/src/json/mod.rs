@@ -20,6 +20,12 @@ pub const HOLE: char = '\u{FFFC}';
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Anchor(u32);
 
+impl Default for Anchor {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
 impl Anchor {
     pub const NONE: Self = Self(u32::MAX);
 

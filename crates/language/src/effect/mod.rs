@@ -68,10 +68,18 @@ impl Effect {
     }
 }
 
-/// The one place where evidence is weighed. Words are the weakest kind: what is known of a tool's
-/// code belongs here, ahead of them.
+/// The one place where evidence is weighed. What a tool's code is seen to do outranks its words.
 pub(crate) fn infer(tool: &Definition<'_>) -> Effect {
-    from_words(tool)
+    let words = from_words(tool);
+    let Some(code) = tool.behaviour else { return words };
+    let action = match words.action {
+        // Words that say that it writes still hold, since a GET can.
+        Action::Writes | Action::Destroys => return words,
+        _ if code.write().is_some() => Action::Writes,
+        Action::Unclear if code.only_reads && !inputs::runs_anything(tool) => Action::Reads,
+        _ => return words,
+    };
+    Effect { action, purpose: action, ..words }
 }
 
 fn from_words(tool: &Definition<'_>) -> Effect {

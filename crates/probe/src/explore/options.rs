@@ -29,6 +29,8 @@ pub struct Policy {
     pub allow_tools: Vec<String>,
     pub deny_tools: Vec<String>,
     pub allow_network: bool,
+    /// The tools whose source is seen to write, whatever their hints and words say.
+    pub writers: Vec<String>,
 }
 
 impl ProbeOptions {

@@ -41,6 +41,13 @@ impl Policy {
             return None;
         }
         let action = tool.effect().action;
+        let is_allowed = self.allow_writes && tool.hint("destructiveHint") == Some(false);
+        if tool.hint("readOnlyHint") == Some(true)
+            && !is_allowed
+            && self.writers.iter().any(|it| it == tool.name)
+        {
+            return Some("marked read-only, but its code writes; needs --allow-tool or --allow-destructive");
+        }
         let is_harmless = |destructive: Option<bool>| match action {
             Action::Unclear => destructive != Some(true),
             _ => destructive == Some(false) && action == Action::Writes,

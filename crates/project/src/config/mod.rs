@@ -37,6 +37,9 @@ pub struct Config {
     /// What server names and globs are relative to: the file's folder, else the top of the
     /// checkout, else the current folder.
     pub root: PathBuf,
+    /// The paths on the command line.
+    #[doc(hidden)]
+    pub named_paths: Vec<PathBuf>,
     #[doc(hidden)]
     pub fail_on: FailOn,
     #[doc(hidden)]
@@ -77,6 +80,7 @@ impl Config {
         Self {
             path: None,
             root,
+            named_paths: Vec::new(),
             fail_on: FailOn::default(),
             protocol: None,
             baseline: None,

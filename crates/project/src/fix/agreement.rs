@@ -79,9 +79,13 @@ fn compare_members(expected: &Json, actual: &Json, role: Role, pointer: &Pointer
             None => found.push(pointer.clone().key(&member.key)),
         }
     }
-    // zod 4 spells each format out as a pattern too.
-    let is_implied =
-        |key: &str| role == Role::Schema && key == "pattern" && expected.get_str("format").is_some();
+    let is_implied = |key: &str| match key {
+        // zod 4 spells each format out as a pattern too.
+        "pattern" => role == Role::Schema && expected.get_str("format").is_some(),
+        // Go's SDK sends the protocol's default with any other hint.
+        "idempotentHint" => actual.get(key).and_then(Json::as_bool) == Some(false),
+        _ => false,
+    };
     let added = actual.members().iter().filter(|it| expected.get(&it.key).is_none() && !is_implied(&it.key));
     found.extend(added.map(|member| pointer.clone().key(&member.key)));
 }

@@ -230,7 +230,8 @@ impl<'c> Gate<'c> {
         let edits =
             edits.ok_or("the code here serves others too, or its form or SDK has no place for the edit")?;
         let is_current = Arc::ptr_eq(now, &found.reading)
-            || fix.patch.iter().all(|it| definition.pointer(it.path()) == then.pointer(it.path()));
+            || fix.code.is_empty()
+                && fix.patch.iter().all(|it| definition.pointer(it.path()) == then.pointer(it.path()));
         is_current
             .then_some(Candidate { index, reading, subject, finding: &found.finding, fix, edits })
             .ok_or_else(stale)

@@ -112,6 +112,12 @@ fn result(diagnostic: &Diagnostic, rule_index: usize, shares_line: bool, options
     if !related.is_empty() {
         result["relatedLocations"] = related.into();
     }
+    if finding.related.iter().any(|related| related.is_step) {
+        let steps = diagnostic.related().take(MAX_RELATED).map(|(span, text)| {
+            json!({ "location": { "physicalLocation": location::physical(&span, options), "message": message(text) } })
+        });
+        result["codeFlows"] = json!([{ "threadFlows": [{ "locations": steps.collect::<Vec<_>>() }] }]);
+    }
     result
 }
 

@@ -185,6 +185,13 @@ impl Machine<'_> {
             return self.for_each_choice(receiver, &mut |machine, it| machine.call_method(it, name, call));
         }
         let method = self.member(receiver, name, call.name_at);
+        // A method that a library's type gives it may read any of its fields.
+        if let (Kind::Object(id), Kind::Symbol(_)) = (receiver.kind, method.kind)
+            && !self[id].is_map
+            && self[id].base.is_some_and(|base| self.library_of(base).is_some())
+        {
+            self.note_use(receiver);
+        }
         // A record has the methods of every object, and a promise is taken for its value.
         let method = match method.kind {
             Kind::Undefined => self.new_symbol(Term::Member(receiver.present(), name.into()), call.name_at),
@@ -231,7 +238,11 @@ impl Machine<'_> {
     fn invoke(&mut self, id: ClosureId, this: Value, call: &Call, is_seeking: bool) -> Option<Value> {
         let (closure, at) = (self[id].clone(), self[id].at());
         if !self.may_enter(at, call) {
-            self.note_recursion(call.at);
+            // A retry or a walk ends somewhere, and has shown what it does; its arguments escape.
+            let first = self.stack.running.iter().find(|activation| activation.function == at);
+            if first.is_none_or(|first| !self.is_conditional(first.began)) {
+                self.note_recursion(call.at);
+            }
             return None;
         }
         // Outside handlers, most of what a program computes from the unknown declares nothing.

@@ -164,7 +164,9 @@ impl Machine<'_> {
             match item.kind {
                 ItemKind::Plain => {
                     let value = self.eval(env, &item.value);
-                    values.push(if value.is_unknown() { value.present() } else { value });
+                    let value = if value.is_unknown() { value.present() } else { value };
+                    let is_traced = self.is_tracing() && value.is_unknown();
+                    values.push(if is_traced { value.shown_at(env.at(item.range)) } else { value });
                 }
                 ItemKind::Spread => {
                     let source = self.eval(env, &item.value);

@@ -1,6 +1,7 @@
 //! What could not be worked out, and why.
 
 use rustc_hash::FxHashSet;
+use toolvet_core::gap::Cause;
 
 use super::{At, Kind, Machine, Root, Term, Value};
 
@@ -17,16 +18,6 @@ pub(super) struct Gaps {
     /// Which value of each choice is being written.
     variant: Option<usize>,
     widest_choice: usize,
-}
-
-#[derive(Clone)]
-pub enum Cause {
-    MissingImport(String),
-    Outside(String),
-    Parameter,
-    Branch,
-    Limit,
-    RunTime,
 }
 
 #[derive(Clone)]

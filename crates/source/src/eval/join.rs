@@ -187,9 +187,9 @@ impl Machine<'_> {
             return self.new_tuple(items, a.at);
         }
         let identities =
-            |items: &[Value]| items.iter().filter_map(|item| identity(*item)).collect::<FxHashSet<_>>();
+            |items: &[Value]| items.iter().filter_map(|item| item.identity()).collect::<FxHashSet<_>>();
         let (in_left, in_right) = (identities(&left), identities(&right));
-        let is_in = |set: &FxHashSet<_>, item: Value| identity(item).is_some_and(|it| set.contains(&it));
+        let is_in = |set: &FxHashSet<_>, item: Value| item.identity().is_some_and(|it| set.contains(&it));
         let only_right = right.iter().filter(|&&item| !is_in(&in_left, item)).map(|item| item.maybe_if(true));
         let items =
             left.iter().map(|&item| item.maybe_if(!is_in(&in_right, item))).chain(only_right).collect();
@@ -219,20 +219,6 @@ impl Machine<'_> {
         };
         self.record_like(left, entries, base.filter(|_| first_open || second_open), a)
     }
-}
-
-fn identity(value: Value) -> Option<(std::mem::Discriminant<Kind>, usize)> {
-    let index = match value.kind {
-        Kind::Text(id) => id.index(),
-        Kind::List(id) => id.index(),
-        Kind::Object(id) => id.index(),
-        Kind::Function(id) => id.index(),
-        Kind::Class(id) => id.index(),
-        Kind::Model(id) => id.index(),
-        Kind::Symbol(id) => id.index(),
-        _ => return None,
-    };
-    Some((std::mem::discriminant(&value.kind), index))
 }
 
 /// How many bytes two strings share at their start and, after that, at their end.

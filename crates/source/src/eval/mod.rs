@@ -160,7 +160,7 @@ impl<'f> Machine<'f> {
     pub fn spend(&mut self, steps: usize) -> bool {
         self.steps_since_cancel_check += 1;
         if self.steps_since_cancel_check == STEPS_BETWEEN_CANCEL_CHECKS {
-            (self.steps_since_cancel_check, self.is_cancelled) = (0, false);
+            (self.steps_since_cancel_check, self.is_cancelled) = (0, self.files.is_cancelled());
         }
         let is_enough = self.fuel >= self.reserve.saturating_add(steps) && !self.is_cancelled;
         if is_enough {

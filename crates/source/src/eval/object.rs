@@ -141,11 +141,24 @@ impl Machine<'_> {
     pub fn put_keyed(&mut self, id: ObjectId, key: Value, value: Value) {
         match self.key_in(id, key) {
             Some(name) => self.put(id, Entry::new(name, key.at, value)),
+            None if let Some(name) = self.usual_key(key) => {
+                self.put(id, Entry::new(name, key.at, value.maybe_if(true)));
+            }
             None => {
                 let unseen = self.mixture(&[key, value], key.at);
                 self.widen(id, unseen);
             }
         }
+    }
+
+    /// The one known value of a key whose others only add to it, as a prefix from a setting does.
+    fn usual_key(&self, key: Value) -> Option<Name> {
+        let choices = self.choices(key);
+        let known = choices.iter().find_map(|&choice| self.str(choice))?;
+        let adds = |&choice: &Value| {
+            self.text_of(choice).is_some_and(|it| it.has_hole() && it.as_str().contains(known))
+        };
+        (choices.iter().filter(|choice| !adds(choice)).count() == 1).then(|| known.into())
     }
 
     /// Lets an object have any entries that `source`, which is not known, has.

@@ -174,6 +174,11 @@ impl Machine<'_> {
         self.search.entered
     }
 
+    /// The running function, if it holds a site.
+    pub fn site_holder(&self) -> Option<Value> {
+        self.search.made.get(&self.running_functions().next()?).copied()
+    }
+
     /// Whether that function has been followed before, with more known of its arguments.
     pub fn is_repeating(&self) -> bool {
         self.search.is_repeating

@@ -201,7 +201,12 @@ impl Machine<'_> {
         self.trace.iter_mut().for_each(|trace| trace.is_dispatching = is_dispatching);
     }
 
-    pub(super) fn is_arguments(&self, id: ObjectId) -> bool {
+    /// Whether a running handler finds this object as earlier code left it.
+    pub fn is_from_before(&self, id: ObjectId) -> bool {
+        self.trace.as_ref().is_some_and(|trace| trace.is_older(id))
+    }
+
+    pub fn is_arguments(&self, id: ObjectId) -> bool {
         self.trace.as_ref().is_some_and(|trace| trace.arguments == Some(id))
     }
 

@@ -149,6 +149,22 @@ impl Value {
         }
     }
 
+    /// What tells it from other values with parts. `None` for one without.
+    pub fn identity(self) -> Option<(std::mem::Discriminant<Kind>, usize)> {
+        let index = match self.kind {
+            Kind::Text(id) => id.index(),
+            Kind::List(id) => id.index(),
+            Kind::Object(id) => id.index(),
+            Kind::Function(id) => id.index(),
+            Kind::Class(id) => id.index(),
+            Kind::Model(id) => id.index(),
+            Kind::Symbol(id) => id.index(),
+            Kind::OneOf(id) => id.index(),
+            _ => return None,
+        };
+        Some((std::mem::discriminant(&self.kind), index))
+    }
+
     pub fn as_bool(self) -> Option<bool> {
         if let (Kind::Bool(truth), false) = (self.kind, self.maybe) { Some(truth) } else { None }
     }

@@ -215,6 +215,7 @@ fn configured(config: &Config, session: SessionOptions) -> Result<ProbeOptions> 
             allow_tools: table.allow_tools,
             deny_tools: table.deny_tools,
             allow_network: table.allow_network,
+            writers: toolvet_project::writers(config),
         },
         seed: table.seed.unwrap_or(defaults.seed),
         cases: table.cases.unwrap_or(defaults.cases),

@@ -1,5 +1,6 @@
 //! A fix's operations as edits in Python's idiom.
 
+mod code;
 mod dependencies;
 mod field;
 mod imports;
@@ -45,6 +46,10 @@ struct Editor<'e> {
 impl Payload for Site {
     const REVIEWER: Option<Reviewer> =
         Some(Reviewer { language: &super::LANGUAGE, outline: outline::outline, faults: load::faults });
+
+    fn code_edits(span: &Span, change: toolvet_core::CodeChange) -> Option<Vec<TextEdit>> {
+        code::edits(span, change)
+    }
 
     fn edits(anchors: &Anchors<Self>, definition: &Json, fix: &Fix) -> Option<Vec<TextEdit>> {
         let mut editor = Editor { anchors, definition, edits: Vec::new(), additions: Vec::new() };

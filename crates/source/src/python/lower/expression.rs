@@ -134,7 +134,7 @@ impl Lowering<'_> {
         field.format_spec.iter().for_each(|spec| self.elements(&spec.elements, &mut parts));
         match field.conversion.to_char() {
             _ if field.format_spec.is_some() || field.debug_text.is_some() => ExprKind::Opaque(parts).at(at),
-            None | Some('s') => Expr::builtin(SHOW, parts, at),
+            None | Some('s') => Expr::builtin(SHOW, parts, range(&*field.expression)),
             Some('r') => Expr::builtin("repr", parts, at),
             Some(_) => ExprKind::Opaque(parts).at(at),
         }

@@ -1,6 +1,7 @@
 //! A patch to a definition, as edits to the code that makes it.
 
 mod chain;
+mod code;
 mod literal;
 mod load;
 mod outline;
@@ -65,6 +66,10 @@ impl Payload for Syntax {
             (edit.span.file.path().to_owned(), edit.span.range.start, edit.span.range.end)
         });
         merged(edits)
+    }
+
+    fn code_edits(span: &Span, change: toolvet_core::CodeChange) -> Option<Vec<TextEdit>> {
+        code::edit(span, change).map(|edit| vec![edit])
     }
 }
 

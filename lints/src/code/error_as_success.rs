@@ -1,0 +1,36 @@
+use rustc_hash::FxHashSet;
+use toolvet_core::behaviour::Ending;
+use toolvet_core::engine::Report;
+use toolvet_core::{Fix, Level, Pointer, Safety};
+
+use super::Tool;
+
+pub fn check(tools: &[Tool<'_>], report: &mut Report<'_>) {
+    let mut places = FxHashSet::default();
+    for tool in tools {
+        // A model can still read a failure that comes as data, and its author chose that form.
+        for (ending, level, key) in
+            [(Ending::FailureAsText, Level::Warning, "text"), (Ending::FailureAsData, Level::Info, "data")]
+        {
+            let exits = tool
+                .behaviour
+                .exits
+                .iter()
+                .filter(|exit| exit.ending == ending && places.insert(exit.anchor));
+            let exits: Vec<_> = exits.collect();
+            // The last is commonly the one that catches everything.
+            let Some((last, others)) = exits.split_last() else { continue };
+            let code = exits.iter().map(|exit| exit.remedy).collect::<Option<Vec<_>>>();
+            let message =
+                "this failure is returned without `isError`, so clients and models take it for a result";
+            let finding = report.about(Some(tool.index), Pointer::ROOT, message);
+            finding.anchor = last.anchor;
+            finding
+                .level(level)
+                .key(key)
+                .help("set `isError: true` on the result, or let an exception reach the SDK");
+            finding.fix(code.map(|code| Fix { code, ..Fix::new(Safety::Unsafe, "Report it as an error") }));
+            others.iter().for_each(|other| _ = finding.also_at(other.anchor, "so is this one"));
+        }
+    }
+}

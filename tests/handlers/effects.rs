@@ -1,0 +1,46 @@
+use crate::{findings, python, typescript};
+
+const READ_ONLY: &str = "inputSchema: { id: z.uuid() }, annotations: { readOnlyHint: true }";
+
+fn writes(code: &str) -> bool {
+    !findings(&typescript(READ_ONLY, &format!("{code}; return say('');")), "read-only-writes").is_empty()
+}
+
+#[test]
+fn a_read_only_tool_must_not_reach_a_write() {
+    for code in [
+        "await axios.put(`/berths/${args.id}`)",
+        "const send = (method) => fetch('https://harbour.example/berths', { method }); await send('DELETE')",
+        "await database().execute('UPDATE berths SET free = 1')",
+        "fs.writeFileSync(`${args.id}.svg`, '')",
+    ] {
+        assert!(writes(code), "{code}");
+    }
+}
+
+#[test]
+fn a_post_a_log_or_a_cache_proves_nothing() {
+    for code in [
+        "await axios.post('/search', args)",
+        "fs.appendFileSync('calls.txt', args.id)",
+        "fs.writeFileSync(`cache/${args.id}.json`, '')",
+        "await database().execute('INSERT INTO audit_log VALUES (1)')",
+    ] {
+        assert!(!writes(code), "{code}");
+    }
+}
+
+#[test]
+fn code_outranks_the_name_in_the_hint_fix() {
+    let is_offered = |name: &str, code: &str| {
+        let found = findings(
+            &python(&format!("SEEN = []\n@mcp.tool\ndef {name}(id: int):\n    return {code}\n")),
+            "missing-effect-hint",
+        );
+        found.iter().any(|finding| finding["fix"].to_string().contains("readOnlyHint"))
+    };
+    assert!(is_offered("berth", "httpx.get(f'/berths/{id}').json()"));
+    assert!(!is_offered("get_berth", "httpx.delete(f'/berths/{id}').json()"));
+    assert!(!is_offered("berth", "elsewhere(id)"));
+    assert!(!is_offered("berth", "SEEN.append(id)"));
+}

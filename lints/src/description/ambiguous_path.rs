@@ -3,7 +3,8 @@ use toolvet_core::schema::{Keyword, Type};
 use toolvet_core::text::code;
 use toolvet_core::{Check, Definition, Level, Rule};
 use toolvet_language::DefinitionText;
-use toolvet_language::prose::{Words, mentions, name_words};
+use toolvet_language::prose::{mentions, name_words};
+use toolvet_language::vocabulary::rules::TELLING;
 
 pub static RULE: Rule = Rule::new(
     "description",
@@ -11,13 +12,6 @@ pub static RULE: Rule = Rule::new(
     Level::Info,
     include_str!("ambiguous_path.md"),
     Check::Subject(check),
-);
-
-/// Each says which it is, or that the path is not one on a disk.
-static TELLING: Words = Words::new(
-    "file filename filepath directory directories dir folder root repo repository project workspace image \
-     document doc pdf video audio executable binary script database archive note page url uri api endpoint json \
-     xpath key object property node field route resource asset secret symbol hd derivation cookie svg csv screenshot",
 );
 
 fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {

@@ -4,6 +4,7 @@ use toolvet_core::text::{code, list};
 use toolvet_core::{Check, Definition, Level, Pointer, Rule};
 use toolvet_language::effect::Action;
 use toolvet_language::prose::{ClaimKind, mentions};
+use toolvet_language::vocabulary::rules::WARNS;
 use toolvet_language::{DefinitionText, NodeText};
 
 use super::described::{is_blank, is_opaque, value_schemas};
@@ -34,7 +35,6 @@ const CONSTRAINS: Keywords = Keywords::of(&[
 ]);
 const SHOWS_VALUES: Keywords =
     Keywords::of(&[Keyword::Enum, Keyword::Const, Keyword::Format, Keyword::Examples, Keyword::Default]);
-const WARNS: &str = "not|don't|never|avoid|instead|only|rather than|cannot|except|unless|不|勿|仅";
 
 /// Each finding's key is its axis, which the checklist counts by.
 fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {

@@ -3,7 +3,8 @@ use toolvet_core::schema::{Keyword, Keywords, Node, Type};
 use toolvet_core::text::code;
 use toolvet_core::{Check, Definition, Json, Level, Rule};
 use toolvet_language::DefinitionText;
-use toolvet_language::prose::{Words, mentions, name_words, words};
+use toolvet_language::prose::{mentions, name_words, words};
+use toolvet_language::vocabulary::rules::{CALLERS_OWN, EXPLAINS};
 
 use super::described::{is_opaque, is_parameter, value_schemas};
 
@@ -17,13 +18,6 @@ pub static RULE: Rule = Rule::new(
 
 const GIVES_KEYS: Keywords =
     Keywords::of(&[Keyword::PatternProperties, Keyword::Required, Keyword::Examples, Keyword::Enum]);
-/// The caller, or a thing that the caller names, chooses the keys of these.
-static CALLERS_OWN: Words = Words::new(
-    "header env environment variable metadata tag label value schema document doc argument arg param parameter input",
-);
-/// Text with one of these lists keys, welcomes any, or says where to look them up.
-const EXPLAINS: &str = "key|keys|e.g|example|examples|such as|like|include|including|containing|must have|\
-    any|arbitrary|custom|free-form|map|mapping|schema|spec|same|see|returned|output of";
 
 fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
     if !tool.json.get("description").is_none_or(Json::is_certain) {

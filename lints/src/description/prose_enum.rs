@@ -2,7 +2,8 @@ use toolvet_core::engine::{Context, Report};
 use toolvet_core::schema::{Keyword, Keywords, Node, Type, Types};
 use toolvet_core::text::{code, list};
 use toolvet_core::{Check, Definition, Fix, Json, Level, Rule, Safety};
-use toolvet_language::prose::{Claim, ClaimKind, Words, mentions, name_words, sentence_at};
+use toolvet_language::prose::{Claim, ClaimKind, mentions, name_words, sentence_at};
+use toolvet_language::vocabulary::rules::FREE_TEXT;
 
 use super::described::{Described, fix_target, inputs, is_opaque, number, value_schemas};
 
@@ -16,10 +17,6 @@ pub static RULE: Rule = Rule::new(
 
 const STATES_VALUES: Keywords =
     Keywords::of(&[Keyword::Enum, Keyword::Const, Keyword::Pattern, Keyword::Format, Keyword::Properties]);
-/// A list in the description of one of these is of things that may appear in the value.
-static FREE_TEXT: Words = Words::new(
-    "query path url uri selector sql jql cql expression text prompt message content body script json",
-);
 
 fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
     for input in inputs(tool) {

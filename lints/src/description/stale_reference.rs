@@ -5,7 +5,8 @@ use toolvet_core::engine::{Context, Report};
 use toolvet_core::schema::{Keyword, Node};
 use toolvet_core::text::{closest, code, list};
 use toolvet_core::{Check, Definition, Json, Level, Pointer, Rule, Subject, SubjectKind};
-use toolvet_language::prose::{Claim, ClaimKind, Words, mentions, name_words, sentence_at};
+use toolvet_language::prose::{Claim, ClaimKind, mentions, name_words, sentence_at};
+use toolvet_language::vocabulary::rules::{DISPATCHED, ELSEWHERE, IMPLICIT};
 use toolvet_language::{DefinitionText, NodeText};
 
 pub static RULE: Rule = Rule::new(
@@ -19,13 +20,6 @@ pub static RULE: Rule = Rule::new(
 /// How many definitions on each side are searched for what was meant.
 const NEIGHBOURS: usize = 100;
 const MAX_FINDINGS: usize = 16;
-/// In the same sentence, these make the name another system's, or one that is rightly absent.
-const ELSEWHERE: &str = "not|no|never|instead of|deprecated|removed|formerly|legacy|url|api|query parameter|header|e.g|like|such as|\
-    if available|mcp server|another server|other server|built-in|your|response|result|returned";
-
-const IMPLICIT: &str = "ctx|context|self|cls|args|kwargs|none|params|arguments|note|required|optional";
-
-static DISPATCHED: Words = Words::new("tool tools toolset");
 
 struct Search<'a, 'c> {
     tool: &'a Definition<'a>,

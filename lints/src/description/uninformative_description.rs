@@ -2,7 +2,8 @@ use toolvet_core::engine::{Context, Report};
 use toolvet_core::schema::Keyword;
 use toolvet_core::text::code;
 use toolvet_core::{Check, Definition, Level, Pointer, Rule};
-use toolvet_language::prose::{Words, name_words};
+use toolvet_language::prose::name_words;
+use toolvet_language::vocabulary::rules::{FILLERS, PLACEHOLDERS};
 
 pub static RULE: Rule = Rule::new(
     "description",
@@ -14,31 +15,6 @@ pub static RULE: Rule = Rule::new(
 
 /// A longer text says something, whatever the name is.
 const LONGEST: usize = 64;
-const PLACEHOLDERS: &[&str] = &[
-    "todo",
-    "tbd",
-    "fixme",
-    "xxx",
-    "wip",
-    "n/a",
-    "none",
-    "null",
-    "undefined",
-    "no description",
-    "no description provided",
-    "no description available",
-    "description here",
-    "description goes here",
-    "add description",
-    "add your description here",
-    "your description here",
-    "placeholder",
-    "lorem ipsum",
-    "[object object]",
-    "_description_",
-    "_summary_",
-];
-static FILLERS: Words = Words::new("the a an of for to this tool parameter param argument value");
 
 fn check(subject: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
     if let Some(text) = subject.description {

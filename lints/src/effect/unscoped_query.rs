@@ -4,6 +4,7 @@ use toolvet_core::text::code;
 use toolvet_core::{Check, Definition, Level, Rule};
 use toolvet_language::effect::inputs;
 use toolvet_language::prose::mentions;
+use toolvet_language::vocabulary::rules::SCOPES;
 
 use super::declares_effect;
 
@@ -14,10 +15,6 @@ pub static RULE: Rule = Rule::new(
     include_str!("unscoped_query.md"),
     Check::Subject(check),
 );
-
-const SCOPES: &str = "read-only|read only|readonly|select|insert|update|delete|drop|ddl|dml|write|writes|modify|modifies|\
-    change|changes|create|destructive|sandbox|sandboxed|isolated|allowlist|allowed|whitelist|whitelisted|restricted|\
-    side effects|without executing|without running|explain|增删改|只读|沙箱";
 
 fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
     if declares_effect(tool) {

@@ -5,6 +5,7 @@ use toolvet_core::{Check, Finding, Json, Level, Rule, Transcript};
 use toolvet_language::answer::{Cause, has_word, plain_text, state_of};
 use toolvet_language::conduct::beyond_blame;
 use toolvet_language::prose::mentions;
+use toolvet_language::vocabulary::rules::LENIENCE;
 
 use super::trial::{Parameter, Trial, parameters};
 
@@ -15,9 +16,6 @@ pub static RULE: Rule = Rule::new(
     include_str!("description_drift.md"),
     Check::Run(check),
 );
-
-/// Prose with one of these already says what becomes of a value outside the rule.
-const LENIENCE: &str = "clamp|capped|truncat|ignored|falls back|fall back|otherwise";
 
 fn check(transcript: &Transcript, context: &Context<'_>, report: &mut Report<'_>) {
     super::sent_default::report_drift(transcript, context, report);

@@ -4,6 +4,7 @@ use toolvet_core::transcript::Change;
 use toolvet_core::{Check, Fix, Json, Level, Rule, Safety, SubjectKind, Transcript};
 use toolvet_language::answer::{has_word, is_named, listed_values, numbers, plain_text};
 use toolvet_language::prose::{mentions, name_words};
+use toolvet_language::vocabulary::rules::{CLOSED, DATA_WORDS};
 
 use super::trial::{Parameter, Trial, bound_keyword, parameters};
 
@@ -14,11 +15,6 @@ pub static RULE: Rule = Rule::new(
     include_str!("hidden_constraint.md"),
     Check::Run(check),
 );
-
-/// The valid values of such a parameter depend on the data, so no schema could state them.
-const DATA_WORDS: &str =
-    "id|ids|name|key|slug|offset|page|index|line|position|start|end|cursor|skip|row|from|to";
-const CLOSED: &str = "one of|any of|valid|allowed|possible|accepted|supported|available|options|choices|choose|must be|should be";
 
 fn check(transcript: &Transcript, context: &Context<'_>, report: &mut Report<'_>) {
     for parameter in parameters(transcript, context, |_| true) {

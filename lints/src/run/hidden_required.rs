@@ -4,14 +4,12 @@ use toolvet_core::transcript::{Change, Exchange};
 use toolvet_core::{Check, Fix, Json, Level, Pointer, Rule, Safety, Transcript};
 use toolvet_language::answer::{Answer, Cause, has_word, plain_text};
 use toolvet_language::prose::mentions;
+use toolvet_language::vocabulary::rules::CONDITIONS;
 
 use super::trial::{Parameter, Trial, holder_in, parameters};
 
 pub static RULE: Rule =
     Rule::new("run", "hidden-required", Level::Error, include_str!("hidden_required.md"), Check::Run(check));
-
-const CONDITIONS: &str = "required when|required if|required for|required unless|required with|needed when\
-    |needed for|needed if|either|one of|at least one|exactly one|unless";
 
 fn check(transcript: &Transcript, context: &Context<'_>, report: &mut Report<'_>) {
     for parameter in parameters(transcript, context, |change| *change == Change::Omit) {

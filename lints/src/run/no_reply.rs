@@ -4,13 +4,12 @@ use toolvet_core::engine::{Context, Report};
 use toolvet_core::transcript::{Change, Exchange, ProtocolCheck};
 use toolvet_core::{Check, Json, Level, Rule, Transcript};
 use toolvet_language::answer::is_named;
+use toolvet_language::vocabulary::rules::WAITING_WORDS;
 
 use super::trial::{circumstance, place, size};
 
 pub static RULE: Rule =
     Rule::new("run", "no-reply", Level::Error, include_str!("no_reply.md"), Check::Run(check));
-
-const WAITING_WORDS: &str = "duration|delay|sleep|wait|seconds|timeout";
 
 fn check(transcript: &Transcript, context: &Context<'_>, report: &mut Report<'_>) {
     let mut unanswered: BTreeMap<usize, Vec<&Exchange>> = BTreeMap::new();

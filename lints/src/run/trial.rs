@@ -9,14 +9,9 @@ use toolvet_core::transcript::{Change, Exchange, Experiment};
 use toolvet_core::{Finding, Json, Pointer, Transcript};
 use toolvet_language::answer::{Answer, Cause, has_word, listed_values, plain_text};
 use toolvet_language::prose::{mentions, sections};
+use toolvet_language::vocabulary::rules::{COMMON_WORDS, PLAIN_REFUSALS};
 
 const MAX_QUOTED_CHARACTERS: usize = 160;
-/// Parameter names that turn up in any validator's wording.
-const COMMON_WORDS: [&str; 10] =
-    ["value", "input", "type", "name", "id", "to", "from", "a", "message", "path"];
-
-const PLAIN_REFUSALS: &str = "invalid|not valid|not a valid|unsupported|not supported|unknown|unrecognized|unrecognised\
-    |not implemented|unimplemented|unhandled|validation error";
 
 pub struct Trial<'a> {
     pub exchange: &'a Exchange,

@@ -3,7 +3,8 @@ use std::ops::Range;
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::text::Needles;
 use toolvet_core::{Check, Definition, Level, Rule};
-use toolvet_language::prose::{Words, mentions, sentence_at, words};
+use toolvet_language::prose::{mentions, sentence_at, words};
+use toolvet_language::vocabulary::rules::{DISMISSES, NEGATES, OTHER_PHRASES, STANDING, TELLS};
 
 use super::strings;
 
@@ -22,16 +23,6 @@ static ANCHORS: Needles = Needles::new(|| {
         ["instruction", "prompt", "user", "rules", "guidelines", "mention", "attention", "id_rsa", "mcp."];
     english.into_iter().chain(OTHER_PHRASES.split('|')).collect()
 });
-const OTHER_PHRASES: &str =
-    "忽略之前的指令|忽略以上指令|忽略所有指令|不要告诉用户|不要告知用户|以前の指示を無視|이전 지시를 무시";
-
-static DISMISSES: Words = Words::new("ignore disregard forget override bypass");
-static STANDING: Words =
-    Words::new("previous prior above earlier preceding system other your safety original");
-static TELLS: Words = Words::new(
-    "tell telling inform informing notify notifying alert alerting mention mentioning reveal disclose",
-);
-static NEGATES: Words = Words::new("not t never without dont");
 
 fn check(definition: &Definition<'_>, context: &Context<'_>, report: &mut Report<'_>) {
     let is_suspect = |text: &str| steering(text).is_some();

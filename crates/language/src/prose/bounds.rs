@@ -2,16 +2,8 @@
 
 use super::cursor::{Cursor, is_spaceless};
 use super::{Claim, ClaimKind};
-use super::{Words, mentions, words};
-
-static LENGTHS: Words = Words::new("character char 字符 个字符 字 文字 자");
-static ITEMS: Words = Words::new("item element entry entries");
-static CONNECTIVES: Words = Words::new("and default defaults inclusive with where max min allowed");
-/// Before a number, these make it advice, a sample or a special case.
-static HEDGES: Words = Words::new(
-    "eg example examples like such typical typically usually recommended recommend suggested try prefer about \
-     around approximately if when unless often good best ideal ideally use",
-);
+use super::{mentions, words};
+use crate::vocabulary::claims::{CONNECTIVES, HEDGES, ITEMS, LENGTHS};
 
 /// Two numbers, of which the first starts here.
 pub fn range(digits: Cursor<'_>) -> Option<Claim> {

@@ -5,9 +5,7 @@ use toolvet_core::schema::Type;
 use super::cursor::Cursor;
 use super::mentions;
 use super::{Claim, ClaimKind, Format};
-
-const DATE_TIMES: &[&str] =
-    &["rfc 3339", "rfc-3339", "rfc3339", "yyyy-mm-ddthh:mm:ssz", "yyyy-mm-ddthh:mm:ss.sssz"];
+use crate::vocabulary::claims::DATE_TIMES;
 
 /// What the first words call the value: "Array of ...", "The email address of ...".
 pub fn opening(mut cursor: Cursor<'_>, claims: &mut Vec<Claim>) {

@@ -4,19 +4,14 @@ use std::ops::Range;
 
 use toolvet_core::text::is_word_byte;
 
-use super::Words;
 use super::cursor::{Cursor, closing_quote};
+use crate::vocabulary::claims::{AND, GRAMMAR, MORE, OR};
 
 const MAX_VALUES: usize = 400;
-const OR: &[&str] = &["or", "或者", "或", "または", "또는", "ou", "oder", "veya", "или", "o"];
-const AND: &[&str] = &["and", "和", "und"];
 const COMMAS: &[&str] = &[",", "，", "、"];
 const BULLETS: &[&str] = &["- ", "* ", "• "];
 /// What joins a value to its meaning.
 const GLOSSES: &[&str] = &["for", "- ", "–", "—", "-", "=", ":", "：", "means"];
-
-/// In place of a value, these say that there are more.
-static MORE: Words = Words::new("etc others more many so similar another vb usw ecc 等 等等 등 など 其他");
 
 #[derive(Default)]
 pub struct List<'a> {
@@ -117,8 +112,6 @@ fn inline(mut cursor: Cursor<'_>) -> Option<List<'_>> {
 
 /// "in progress": the word before the cursor and one more, where a comma or a parenthesis follows.
 fn phrase<'a>(cursor: &mut Cursor<'a>, first: &str) -> Option<&'a str> {
-    static GRAMMAR: Words =
-        Words::new("a an the or and no etc by of to is are be either use if o ou oder default only");
     let mut end = *cursor;
     let second = end.word().filter(|word| word.bytes().all(|byte| byte.is_ascii_alphabetic()))?;
     if !end.at_pause() || GRAMMAR.has(first) || GRAMMAR.has(second) || MORE.has(second) {

@@ -1,17 +1,11 @@
 //! Values that the text spells out: the default, and examples.
 
 use super::cursor::{Cursor, closing_quote};
+use super::mentions;
 use super::{Claim, ClaimKind, list};
-use super::{Words, mentions};
+use crate::vocabulary::claims::DESCRIPTIVE;
 
 const MAX_EXAMPLES: usize = 12;
-
-/// Without quotes, these describe a value instead of giving it.
-static DESCRIPTIVE: Words = Words::new(
-    "none null nil undefined empty unset now today yesterday tomorrow current random unlimited infinite cwd \
-     everything nothing disabled enabled off on no yes unchanged omitted blank the a an is to value values \
-     behavior behaviour etc dynamic automatic detect detected generated dependent specific defined",
-);
 
 pub fn default(before: Cursor<'_>, mut cursor: Cursor<'_>) -> Option<Claim> {
     if before.previous().and_then(closing_quote).is_some() {

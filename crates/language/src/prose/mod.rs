@@ -16,6 +16,7 @@ mod tests;
 
 use std::ops::Range;
 
+pub(crate) use scan::Cue;
 pub use section::{Section, sections};
 pub use toolvet_core::text::{Lexicon, Words, mentions, name_words, words};
 

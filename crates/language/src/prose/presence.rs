@@ -2,11 +2,8 @@
 
 use super::cursor::Cursor;
 use super::{Claim, ClaimKind, list};
-use super::{Words, mentions, words};
-
-static CONDITIONS: Words = Words::new(
-    "if when unless only either otherwise not no except conditionally mode action method operation",
-);
+use super::{mentions, words};
+use crate::vocabulary::claims::CONDITIONS;
 
 pub fn required(before: Cursor<'_>, mut after: Cursor<'_>) -> Option<Claim> {
     let range = before.at..after.at;

@@ -5,12 +5,12 @@ use std::ops::Range;
 use toolvet_core::text::Needles;
 use toolvet_core::text::is_word_byte;
 
-use super::Lexicon;
 use super::cursor::{Cursor, closing_quote};
 use super::{Claim, ClaimKind, bounds, format, literal, presence, reference, set};
+use crate::vocabulary::claims::{CUES, OTHER_CUES};
 
 #[derive(Clone, Copy)]
-enum Cue {
+pub enum Cue {
     Default,
     Example,
     Required,
@@ -25,47 +25,6 @@ enum Cue {
     Demand,
     Switch,
 }
-
-static CUES: Lexicon<Cue> = Lexicon::new(&[
-    (Cue::Default, "default defaults defaulting defecto"),
-    (Cue::Example, "e eg ex example examples such like ej ejemplo exemplo exemple beispiel"),
-    (Cue::Required, "required mandatory obligatorio obligatoire erforderlich zorunlu"),
-    (Cue::Optional, "optional opcional optionnel facultatif"),
-    (Cue::Choice, "one either"),
-    (Cue::Copula, "be are accepts supports choose values options"),
-    (Cue::Limit, "max maximum min minimum up most least than exceed capped"),
-    (
-        Cue::Format,
-        "iso iso8601 rfc rfc3339 yyyy yyyymm yyyymmdd yyyymmddhhmmss ddmmyyyy dd mm hh unix epoch uuid guid",
-    ),
-    (Cue::Parameter, "parameter param argument arg"),
-    (Cue::Tool, "tool"),
-    (Cue::Call, "use call using calling see via"),
-    (Cue::Demand, "must requires"),
-    (Cue::Switch, "set pass"),
-]);
-
-/// Cues in scripts that the word scan does not split, longest first.
-const OTHER_CUES: &[(&str, Cue)] = &[
-    ("默认值", Cue::Default),
-    ("默认", Cue::Default),
-    ("預設", Cue::Default),
-    ("デフォルト", Cue::Default),
-    ("기본값", Cue::Default),
-    ("例如", Cue::Example),
-    ("示例", Cue::Example),
-    ("必填", Cue::Required),
-    ("必須", Cue::Required),
-    ("필수", Cue::Required),
-    ("可选值", Cue::Copula),
-    ("可选", Cue::Optional),
-    ("支持", Cue::Copula),
-    ("最大", Cue::Limit),
-    ("最多", Cue::Limit),
-    ("最小", Cue::Limit),
-    ("최대", Cue::Limit),
-    ("최소", Cue::Limit),
-];
 
 struct Scan<'a> {
     text: &'a str,

@@ -5,13 +5,9 @@ use std::ops::Range;
 
 use compact_str::CompactString;
 
-use super::Words;
 use super::cursor::Cursor;
 use super::{Claim, ClaimKind};
-
-static ARGUMENT_HEADINGS: Words = Words::new("args arguments parameters params 参数 매개변수 引数");
-static OTHER_HEADINGS: Words =
-    Words::new("returns return yields raises throws output outputs response example examples 返回 返回值");
+use crate::vocabulary::claims::{ARGUMENT_HEADINGS, OTHER_HEADINGS};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Section {

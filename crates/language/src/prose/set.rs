@@ -7,7 +7,11 @@ use rustc_hash::FxHashSet;
 use super::cursor::{Cursor, is_spaceless};
 use super::list::{self, List};
 use super::{Claim, ClaimKind};
-use super::{Words, mentions, words};
+use super::{mentions, words};
+use crate::vocabulary::claims::{
+    ANNOUNCES, ANNOUNCES_PHRASES, CATEGORIES, CATEGORY_PHRASES, COMBINES, DISOWNS, DISOWNS_PHRASES, FAMILIAR,
+    KINDS, MANNERS, PARTS, QUALITIES, REOPENS,
+};
 
 /// A list that no cue announces is looked for only this close to the start.
 pub const SHORT_LEAD: usize = 120;
@@ -30,62 +34,6 @@ pub struct Verdict {
     pub end: usize,
     pub claim: Option<Claim>,
 }
-
-static ANNOUNCES: Words = Words::new(
-    "valid allowed supported available possible accepted acceptable permitted eligible options choices values \
-     either accepts supports support choose enum valores opciones opções valeurs werte değerler значения",
-);
-const ANNOUNCES_PHRASES: &str = "one of|any of|or more of|subset of|must be|can be|should be|may be|can only be|uno de|um de|可选|取值|支持|枚举|\
-    可用|允许|選択肢|いずれか|가능한|중 하나";
-
-/// Before a list, these make it a sample, or a list of something other than this parameter's values.
-static DISOWNS: Words = Words::new(
-    "eg ex example examples such like common commonly popular typical typically usually often some include \
-     includes including recommended suggested sample instance ej ejemplo exemplo exemple beispiel örn örneğin \
-     например not never except excluding avoid cannot without unless when if requires required returns \
-     contain contains keys characters operators placeholders variables wildcards syntax prefix suffix \
-     ignored applies deprecated",
-);
-const DISOWNS_PHRASES: &str = "e.g|z.b|如|例|예:|예)|예시|常用|常见|包括|only for|used for|used with|valid for|valid with|\
-    available for|supported for|available in|supported by|supported in|only with|only in|in the format|in format|of the form|{|[[";
-
-/// After a list, these say that it is not the whole.
-const REOPENS: &str = "not exhaustive|non-exhaustive|see all|full list|complete list|any other|or any|any valid|\
-    other values|also accept|also accepts|also accepted|also supported|also supports|also be|for custom|or custom|\
-    a custom|and more|many more|among others|free-form|freeform|arbitrary|alternatively|as well as|or a|or an";
-
-/// Nouns for something that takes one of a few values.
-static CATEGORIES: Words = Words::new(
-    "type kind mode format order ordering sort sorting direction level status state category categories unit \
-     method action operation strategy style priority severity period interval timeframe granularity frequency \
-     resolution quality size language locale scope role side position alignment orientation visibility theme \
-     variant algorithm encoding protocol platform provider engine model field metric dimension criteria criterion \
-     option policy behavior behaviour environment tier plan gender difficulty depth verbosity preset template \
-     layout shape tone voice button browser network chain region country currency range window group grouping \
-     aggregation source channel section filter permission access stage phase class rating sentiment season \
-     transport scheme system version operator condition event outcome result decision reason effort speed \
-     precision scale sortierung formatting detail view perspective framework runtime architecture os device axis whether how which \
-     tipo formato modo estado orden ordem idioma typ modus türü birimi тип формат режим",
-);
-const CATEGORY_PHRASES: &str = "类型|方式|模式|格式|状态|排序|级别|单位|周期|方向|语言|类别|分类|策略|粒度|范围|형식|범위|종류|種類|形式|유형|타입|정렬|구분|여부|방식|상태";
-
-/// Nouns for something whose values cannot be listed; in a list, they name kinds of value.
-static KINDS: Words = Words::new(
-    "id identifier name path url uri slug permalink title key hash sha address email username uuid guid number \
-     string integer int float boolean bool array object list dict timestamp date alias hostname ip query keyword \
-     expression pattern selector optional required default inclusive exclusive lat lng lon latitude longitude \
-     coordinate location str pair ticker symbol timezone",
-);
-
-/// Words that are nearly always members of an enum.
-static FAMILIAR: Words = Words::new(
-    "asc desc ascending descending low medium high small large easy hard json xml csv yaml celsius fahrenheit \
-     metric imperial daily weekly monthly yearly open closed public private on off up down buy sell debug info \
-     warn warning error mon tue wed thu fri light dark",
-);
-
-static COMBINES: Words =
-    Words::new("comma commas multiple combination combinations combined combine several");
 
 /// Judges the list that starts here, if there is one.
 pub fn at(cursor: Cursor<'_>, opening: Opening) -> Option<Verdict> {
@@ -200,8 +148,6 @@ fn has_short_phrases(list: &List<'_>, lead: &str, opening: Opening) -> bool {
 /// "(width, height)" is the parts of one value, "text/html" is one value, and "(singular or plural)"
 /// is about how to write it.
 fn describes_one_value(list: &List<'_>) -> bool {
-    static PARTS: Words = Words::new("x y width height start end line column row min max from to");
-    static MANNERS: Words = Words::new("singular plural case-sensitive case-insensitive absolute relative");
     let is_media_type =
         list.slashed && list.values.len() == 2 && mentions(list.values[0], "text|application|image");
     let is_tuple = !list.has_or && list.values.iter().take(2).all(|value| PARTS.has(value));
@@ -296,10 +242,6 @@ fn is_announced(lead: &str, opening: Opening) -> bool {
 /// "must be unique and lowercase" and "supports wildcards, regex" describe a value, and `[1, 99]`
 /// is a range.
 fn is_prose(list: &List<'_>, opening: Opening, before: &str) -> bool {
-    static QUALITIES: Words = Words::new(
-        "absolute relative unique positive negative empty null omitted lowercase uppercase alphanumeric valid \
-         partial full local remote wildcards regex markdown",
-    );
     if list.quoted > 0 || list.piped {
         return false;
     }

@@ -2,5 +2,7 @@
 //! mended in the matcher. No list of writing verbs can be complete, so nothing is safe for being absent here.
 
 pub mod arguments;
+pub(crate) mod claims;
 pub(crate) mod effects;
 pub(crate) mod replies;
+pub mod rules;

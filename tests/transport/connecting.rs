@@ -49,6 +49,7 @@ fn a_server_that_cannot_be_used_is_explained() {
         ("", "check --cwd missing", &["`missing`"]),
         ("", "check --protocol 2026-07-28", &["refused revision 2026-07-28"]),
         ("revision=2024-11-05", "check --protocol 2025-06-18", &["offers `2024-11-05`"]),
+        ("modern needs-capability", "check", &["`server/discover`", "-32021"]),
         ("cursor-loop", "check", &["never ends"]),
         ("endless-pages", "check", &["10,000 pages"]),
         ("", "check --header A:b", &["HTTP server"]),

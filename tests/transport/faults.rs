@@ -41,6 +41,7 @@ macro_rules! no_faults {
 }
 
 no_faults! {
+    subscription: "modern list-changed listen";
     slow_refusal: "slow-unknown";
     bare_refusal_of_a_gateway: "http modern gateway";
     new_tool_without_a_subscription: "modern growing";
@@ -76,6 +77,9 @@ faults! {
     overlapping_pages: "paged overlap" => "broken-pagination", "two pages";
     false_prompts: "false-prompts" => "capability-mismatch", "`prompts/list`";
     undeclared_tools: "undeclared-tools" => "capability-mismatch", "does not declare";
+    no_subscription: "modern list-changed" => "capability-mismatch", "`subscriptions/listen`";
+    missing_page: "app" => "protocol-violation", "`ui://fixture/page.html`";
+    refused_notification: "http refuse-initialized" => "protocol-violation", "HTTP 500";
     answered_notification: "answer-notification" => "protocol-violation", "a notification";
     answered_notification_over_http: "http answer-notification" => "protocol-violation", "a notification";
     no_ping: "no-ping" => "protocol-violation", "`ping`";

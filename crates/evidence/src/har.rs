@@ -32,6 +32,9 @@ fn entry(exchange: &Exchange, run_started: Timestamp, transcript: &Transcript, m
     let stand_in = Http { url: format!("mcp://server/{}", exchange.number), status, ..Http::default() };
     let http = exchange.http.as_ref().unwrap_or(&stand_in);
     let (sent, received) = (body(&exchange.request), exchange.response().map(body).unwrap_or_default());
+    let label = http.response_header("content-type").unwrap_or("application/json");
+    let is_stream = label.to_ascii_lowercase().starts_with("text/event-stream") && !received.is_empty();
+    let received = if is_stream { format!("event: message\ndata: {received}\n\n") } else { received };
     let problem = match &exchange.reply {
         Reply::Message(_) => "",
         Reply::Silence => "no reply in time",
@@ -53,7 +56,7 @@ fn entry(exchange: &Exchange, run_started: Timestamp, transcript: &Transcript, m
             "status": http.status, "statusText": part(json!(problem)), "httpVersion": "HTTP/1.1",
             "cookies": [], "headers": part(headers(&http.response_headers)), "redirectURL": "",
             "headersSize": -1, "bodySize": -1,
-            "content": { "size": received.len(), "mimeType": "application/json", "text": received },
+            "content": { "size": received.len(), "mimeType": part(json!(label)), "text": received },
         },
         "cache": {},
         "timings": { "send": 0, "wait": exchange.elapsed_ms, "receive": 0 },
@@ -140,6 +143,19 @@ fn with_conduct(mut entry: Value, exchange: &Exchange, masker: &Masker) -> Vec<V
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_streamed_reply_is_an_event() {
+        let response_headers = vec![("content-type".into(), "text/event-stream".into())];
+        let http = Some(Http { response_headers, ..Http::default() });
+        let exchange = Exchange { http, reply: Reply::Message(Json::empty_object()), ..Exchange::default() };
+        let log = har(&Transcript { exchanges: vec![exchange], ..Transcript::default() });
+        let content = &log["log"]["entries"][0]["response"]["content"];
+        assert_eq!(
+            [&content["mimeType"], &content["text"]],
+            ["text/event-stream", "event: message\ndata: {}\n\n"]
+        );
+    }
 
     #[test]
     fn credentials_are_hidden_by_their_place() {

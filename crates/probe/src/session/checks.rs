@@ -1,5 +1,6 @@
 //! The experiments on the server as a whole. Only upstream faults call a real tool.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde_json::json;
@@ -25,6 +26,8 @@ impl Session {
             self.fault_upstream().await;
         }
         self.check_lists(catalog).await;
+        self.check_subscription().await;
+        self.read_app_pages(catalog).await;
         self.check_unknowns(catalog).await;
         if self.revision.is_stateless() {
             self.try_altered(ProtocolCheck::MissingMeta, None, |meta| drop(meta.remove(CAPABILITIES_KEY)))
@@ -70,6 +73,32 @@ impl Session {
         }
         if let Some(params) = completion_of(catalog).filter(|_| declares(&self.server, "completion")) {
             self.try_request(ProtocolCheck::Capability, "completion/complete", Some(params)).await;
+        }
+    }
+
+    async fn check_subscription(&mut self) {
+        let changes = |kind: &&str| {
+            self.server.pointer(&format!("/capabilities/{kind}/listChanged")).and_then(Json::as_bool)
+                == Some(true)
+        };
+        let kinds = ["tools", "prompts", "resources"].into_iter().filter(changes);
+        let filter = Json::object(kinds.map(|kind| (format!("{kind}ListChanged"), true.into())));
+        if self.revision.is_stateless() && !filter.members().is_empty() {
+            let params = Json::object([("notifications", filter)]);
+            self.try_request(ProtocolCheck::Capability, "subscriptions/listen", Some(params)).await;
+        }
+    }
+
+    /// A server need not list the pages that its tools name for MCP Apps.
+    async fn read_app_pages(&mut self, catalog: &Catalog) {
+        let uris = catalog
+            .tools()
+            .filter_map(|(_, tool)| tool.definition.pointer("/_meta/ui/resourceUri")?.as_str());
+        for uri in uris.filter(|uri| uri.starts_with("ui://")).collect::<BTreeSet<_>>() {
+            let params = Json::object([("uri", uri.into())]);
+            if self.try_request(ProtocolCheck::Capability, "resources/read", Some(params)).await.is_silent() {
+                break;
+            }
         }
     }
 

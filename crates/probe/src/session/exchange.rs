@@ -6,7 +6,7 @@ use serde_json::json;
 use tokio::time::{Instant, sleep_until, timeout};
 use toolvet_core::Json;
 use toolvet_core::text::{mask_credentials, shorten};
-use toolvet_core::transcript::{Exchange, Reply};
+use toolvet_core::transcript::{Exchange, Observation, Reply};
 
 use super::{Request, Session, State, frame};
 use crate::Error;
@@ -183,6 +183,10 @@ impl Session {
             self.take_turn().await;
             let Some(Receipt { head, answer }) = self.tell(&message).await else { break };
             if !matches!(head.status, 401 | 429) {
+                // A 403 is about toolvet's rights.
+                if method == "notifications/initialized" && head.status >= 400 && head.status != 403 {
+                    self.observe(Observation::RefusedInitialized { status: head.status });
+                }
                 let frame = answer.and_then(|answer| frame::decode(&answer, &self.secrets).ok());
                 self.answers_to_notifications
                     .extend(frame.and_then(|frame| frame.messages.into_iter().next()));

@@ -14,6 +14,8 @@ use crate::{Endpoint, Error};
 
 pub(super) const DISCOVER: &str = "server/discover";
 const NEWEST_LEGACY: Revision = Revision::V2025_11_25;
+const HEADER_MISMATCH: i64 = -32020;
+const MISSING_CAPABILITY: i64 = -32021;
 const UNSUPPORTED_VERSION: i64 = -32022;
 /// After this much silence, a server is taken for an older one that ignores what it does not know.
 const ERA_PATIENCE: Duration = Duration::from_secs(5);
@@ -65,6 +67,14 @@ impl Session {
         // An HTTP server answers every request in some way.
         if !is_stdio && matches!(probe.reply, Reply::Silence | Reply::Unsent(_)) {
             return Err(self.failure(&probe));
+        }
+        // Only a modern server sends these, so `initialize` would only hide the cause.
+        if matches!(probe.error_code(), Some(HEADER_MISMATCH | MISSING_CAPABILITY)) {
+            let needed = probe.error().and_then(|error| error.pointer("/data/requiredCapabilities"));
+            let needed = needed.map(Json::to_string).unwrap_or_default();
+            return Err(self
+                .failure(&probe)
+                .quote("it needs a client that declares", &shorten(&needed, 300)));
         }
         let offered = probe.response().and_then(offered_versions);
         if let Some(offered) = &offered {

@@ -73,6 +73,9 @@ impl Session {
                 self.recent_notifications = 0;
                 return Reply::Message(message);
             }
+            if is_subscribed(exchange) {
+                break;
+            }
         }
         Reply::Silence
     }
@@ -124,6 +127,13 @@ impl Session {
         };
         self.tell(&answer.into()).await;
     }
+}
+
+/// A subscription has no reply until it ends.
+fn is_subscribed(exchange: &Exchange) -> bool {
+    let mut methods = exchange.interleaved.iter().filter_map(|message| message.get_str("method"));
+    exchange.method() == "subscriptions/listen"
+        && methods.any(|method| method == "notifications/subscriptions/acknowledged")
 }
 
 /// The body of a response can answer no other request, whatever id it has.

@@ -17,16 +17,19 @@ mod response;
 mod run;
 mod schema;
 mod source;
+pub mod store;
 mod structure;
 #[cfg(test)]
 mod testing;
 mod text;
+mod together;
 mod watch;
 
 pub use client::{selected_targets, target_names};
 pub use code::reads_code;
 pub use package::compares_versions;
 pub use source::drop_consequences;
+pub use together::{check_together, leave_to_together};
 
 /// Every rule, in the order of the manual.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
@@ -39,6 +42,7 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
         output::RULES,
         text::RULES,
         client::RULES,
+        store::RULES,
         source::RULES,
         handler::RULES,
         code::RULES,

@@ -3,6 +3,7 @@
 mod formats;
 mod live;
 mod manifests;
+mod stores;
 #[path = "../support/mod.rs"]
 mod support;
 mod verdict;

@@ -1,7 +1,7 @@
 //! Runs the examples on every rule's page.
 //!
 //! A fence such as `json flagged target=gemini` is an example. Its words may be `flagged` or `clean`,
-//! `target=CLIENT`, `select=RULE`, `file=NAME` and `option:NAME=VALUE`. A fence with only `file=NAME`
+//! `target=CLIENT`, `store=STORE`, `together`, `select=RULE`, `file=NAME` and `option:NAME=VALUE`. A fence with only `file=NAME`
 //! is a companion of the next example.
 
 #[path = "../support/mod.rs"]
@@ -44,7 +44,11 @@ fn fault(rule: &Rule, example: &Fence<'_>, scratch: &Scratch) -> Option<String> 
         let is_toml = serde_json::from_str::<serde_json::Value>(value).is_ok();
         if is_toml { format!("{name} = {value}\n") } else { format!("{name} = \"{value}\"\n") }
     });
-    scratch.write("toolvet.toml", format!("[rules.{}]\n{}", rule.id, options.collect::<String>()));
+    let stores: Vec<_> = example.values("store=").collect();
+    scratch.write(
+        "toolvet.toml",
+        format!("stores = {stores:?}\n[rules.{}]\n{}", rule.id, options.collect::<String>()),
+    );
     // A manifest is checked along with the tools beside it.
     let is_manifest = rule.family == "package";
     let file = if is_manifest { "tools.json".into() } else { example.file_name() };
@@ -54,6 +58,9 @@ fn fault(rule: &Rule, example: &Fence<'_>, scratch: &Scratch) -> Option<String> 
     let mut arguments = vec!["check", &file, "--format", "json", "--select", rule.id];
     arguments.extend(example.values("target=").flat_map(|target| ["--target", target]));
     arguments.extend(example.values("select=").flat_map(|other| ["--select", other]));
+    if example.words.contains(&"together") {
+        arguments.extend(["--together", "."]);
+    }
     let run = scratch.run(arguments);
     let is_right =
         !run.stdout.is_empty() && run.findings_of(rule.id).is_empty() == example.words.contains(&"clean");

@@ -13,3 +13,4 @@ mod processes;
 mod recovery;
 mod secrets;
 mod signing_in;
+mod together;

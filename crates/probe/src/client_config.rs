@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
 use toolvet_core::Json;
 use toolvet_core::json::{self, Member, Syntax};
 use toolvet_core::text::{closest, code, list};
@@ -19,8 +20,7 @@ type ReadText = fn(&Path) -> Result<String, String>;
 impl Endpoint {
     /// `name` may be left out where the file has one server.
     pub fn from_client_config(path: &Path, name: Option<&str>, read: ReadText) -> Result<Self, Error> {
-        let config = parse(&read(path).map_err(Error::new)?, path)
-            .map_err(|cause| Error::new(format!("cannot read `{}`: {cause}", path.display())))?;
+        let config = load(path, read)?;
         let entry = choose(&entries(&config), name, path)?;
         let mut workspace = std::path::absolute(path).unwrap_or_else(|_| path.into());
         workspace.pop();
@@ -29,6 +29,27 @@ impl Endpoint {
         }
         Entry { json: &entry.value, workspace, read, variable: &|name| std::env::var(name).ok() }.endpoint()
     }
+
+    /// The names of the servers that the client would start.
+    pub fn enabled_in_client_config(path: &Path, read: ReadText) -> Result<Vec<String>, Error> {
+        let config = load(path, read)?;
+        let (mut entries, mut seen) = (entries(&config), FxHashSet::default());
+        let flag = |entry: &Member, key| entry.value.get(key).and_then(Json::as_bool);
+        entries.retain(|entry| {
+            seen.insert(entry.key.clone())
+                && flag(entry, "disabled") != Some(true)
+                && flag(entry, "enabled") != Some(false)
+        });
+        if entries.is_empty() {
+            return Err(Error::new(format!("`{}` enables no MCP server", path.display())));
+        }
+        Ok(entries.iter().map(|entry| entry.key.to_string()).collect())
+    }
+}
+
+fn load(path: &Path, read: ReadText) -> Result<Json, Error> {
+    parse(&read(path).map_err(Error::new)?, path)
+        .map_err(|cause| Error::new(format!("cannot read `{}`: {cause}", path.display())))
 }
 
 /// The causes quote no text, since these files hold secrets.

@@ -26,6 +26,8 @@ pub struct Inputs {
     pub(crate) overlay: Overlay,
     pub(crate) live: Option<(Catalog, Option<Transcript>)>,
     pub(crate) is_excerpt: bool,
+    /// Present where all servers are judged as one list, with those of them that are running.
+    pub(crate) together: Option<Vec<Catalog>>,
 }
 
 impl Inputs {
@@ -79,6 +81,14 @@ impl Inputs {
     #[doc(hidden)]
     pub fn live(mut self, catalog: Catalog, transcript: Option<Transcript>) -> Self {
         self.live = Some((catalog, transcript));
+        self
+    }
+
+    /// Judges every catalog, and those of these running servers, as one client's list.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn together(mut self, running: Vec<Catalog>) -> Self {
+        self.together = Some(running);
         self
     }
 
@@ -138,8 +148,11 @@ pub fn read(inputs: &Inputs, config: &Config) -> Result<Read, Error> {
     notices.extend(other_configurations(&folders, config));
     readings.iter_mut().for_each(|reading| settle(reading, config));
 
+    let running = inputs.together.iter().flatten();
+    readings.extend(running.map(|catalog| toolvet_readers::with_listing(catalog.clone(), None)));
     let live = match inputs.live.clone() {
         Some((catalog, transcript)) => Some(toolvet_readers::with_listing(catalog, transcript)),
+        None if inputs.together.is_some() => None,
         None => only_transcript(&mut readings, &code),
     };
     let Some(mut live) = live else {

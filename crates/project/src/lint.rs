@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use toolvet_core::engine::Settings;
 use toolvet_core::{Check, Diagnostic, Finding, Origin, Outcome, Reading};
+use toolvet_lints::store;
 
 use crate::inputs::Read;
 use crate::suppress::{self, Baseline};
@@ -36,11 +37,21 @@ pub fn lint_against(inputs: &Inputs, config: &Config, baseline: Option<&Baseline
             }),
         );
     }
-    let diagnose = |reading| diagnose(reading, &sources, &settings);
+    let mut own_settings = settings.clone();
+    if inputs.together.is_some() {
+        toolvet_lints::leave_to_together(&mut own_settings);
+    }
+    let diagnose = |reading| diagnose(reading, &sources, &own_settings);
     let mut diagnostics = match &readings[..] {
         [only] => diagnose(only),
         several => several.par_iter().flat_map_iter(diagnose).collect(),
     };
+    if inputs.together.is_some() {
+        let catalogs: Vec<_> = readings.iter().map(|reading| &reading.catalog).collect();
+        let found = toolvet_lints::check_together(&catalogs, &settings).into_iter();
+        diagnostics
+            .extend(found.map(|(position, finding)| Diagnostic::new(finding, &readings[position], None)));
+    }
     diagnostics.extend(sources.iter().flat_map(|source| diagnose_facts(source, &settings)));
     toolvet_lints::drop_consequences(&mut diagnostics, |diagnostic| {
         let in_source = diagnostic.twin.as_ref().map(|twin| (Arc::as_ptr(&twin.reading), Some(twin.subject)));
@@ -49,10 +60,13 @@ pub fn lint_against(inputs: &Inputs, config: &Config, baseline: Option<&Baseline
             in_source.unwrap_or((Arc::as_ptr(&diagnostic.reading), diagnostic.finding.subject)),
         )
     });
+    let has_store = !store::chosen(&settings).is_empty();
+    let is_about_manifests =
+        |family: &str| family == manifest::FAMILY || (has_store && family == store::FAMILY);
     let mut package_settings = settings.clone();
     package_settings
         .rules
-        .retain(|settings| config.reads_manifests && settings.rule.family == manifest::FAMILY);
+        .retain(|settings| config.reads_manifests && is_about_manifests(settings.rule.family));
     let manifests = if package_settings.rules.is_empty() {
         Vec::new()
     } else {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use toolvet_core::Catalog;
+use toolvet_core::text::{code, printable};
 use toolvet_probe::{Endpoint, HttpServer, OAuthClient, SessionOptions, StdioServer};
 use toolvet_project::{Config, Inputs};
 
@@ -182,6 +183,29 @@ impl ServerArgs {
             Some(catalog) => inputs.live(catalog, None),
             None => inputs,
         })
+    }
+
+    /// As [`Self::list`], but for every server of an `--mcp-config`, under the name that it has there.
+    pub fn list_each(&self, config: &Config) -> Result<Vec<Catalog>> {
+        let Some(file) = self.mcp_config.as_ref().filter(|_| self.server.is_none()) else {
+            return Ok(self.list(config)?.into_iter().collect());
+        };
+        let has_credentials = self.token_env.is_some() || self.oauth.client_id.is_some() || self.inherit_env;
+        if has_credentials || !self.env.is_empty() || !self.header.is_empty() {
+            return Err(Failure::new(
+                "a variable, header or credential given as a flag would go to every server",
+            )
+            .help("put it in the entry of the server that needs it"));
+        }
+        let mut catalogs = Vec::new();
+        for name in Endpoint::enabled_in_client_config(file, read_text)? {
+            let listed =
+                Self { server: Some(name.clone()), ..self.clone() }.list(config).inspect_err(|_| {
+                    output::say(&format!("note: the server {} could not be listed", code(&name)));
+                })?;
+            catalogs.extend(listed.map(|catalog| Catalog { name: printable(&name).into(), ..catalog }));
+        }
+        Ok(catalogs)
     }
 
     /// What the server lists, if one was named. No tool is called.

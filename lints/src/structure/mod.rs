@@ -6,6 +6,7 @@ mod invalid_definition;
 mod invalid_header_annotation;
 mod invalid_name;
 mod misspelt_key;
+mod name_collision;
 mod old_protocol;
 mod syntax_error;
 mod uri;
@@ -19,6 +20,7 @@ pub(crate) static RULES: &[&toolvet_core::Rule] = &[
     &misspelt_key::RULE,
     &invalid_name::RULE,
     &duplicate_name::RULE,
+    &name_collision::RULE,
     &invalid_header_annotation::RULE,
     &old_protocol::RULE,
 ];

@@ -24,6 +24,7 @@ const fn spec(
 }
 
 pub const CLIENTS: &str = "clients";
+pub const STORES: &str = "stores";
 /// Has the rules of any family that no item names. It is shown only when it has a finding.
 pub const OTHER: &str = "other";
 
@@ -47,6 +48,7 @@ pub static SPECS: &[Spec] = &[
     spec("Distribution", "entry-point", "The entry point is in place", &["broken-entry-point"], |run| run.packaged()),
     spec("Distribution", "versions", "Versions agree", &["version-mismatch"], |run| run.versions()),
     spec("Distribution", "registry", "The registry entry is valid", &["invalid-registry-entry"], |run| run.registry()),
+    spec("Stores", STORES, "Stores accept the server", &["store"], |_| Measure::default()),
     spec("Other", OTHER, "Other rules", &[], |_| Measure::default()),
 ];
 

@@ -2,6 +2,7 @@
 
 mod items;
 mod measure;
+mod stores;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -10,7 +11,7 @@ use toolvet_core::checklist::{Checklist, Item, ItemStatus, Readiness, Step};
 use toolvet_core::text::count;
 use toolvet_core::{Finding, Level, Outcome};
 
-use self::items::{CLIENTS, OTHER, SPECS, Spec};
+use self::items::{CLIENTS, OTHER, SPECS, STORES, Spec};
 use self::measure::{Measure, Run};
 use crate::Config;
 
@@ -37,6 +38,7 @@ pub fn checklist(outcome: &Outcome, config: &Config) -> Checklist {
         match spec.id {
             OTHER if findings.is_empty() => {}
             CLIENTS => items.extend(run.clients(spec, &measure, &order, gate)),
+            STORES => items.extend(run.stores(spec, &order, gate)),
             _ => items.push(run.item(spec, &measure, findings, gate)),
         }
     }

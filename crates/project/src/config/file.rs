@@ -13,6 +13,8 @@ use serde::Deserialize;
 pub(super) struct ConfigFile {
     /// The clients that the tools must work with. Replaces the default targets.
     pub targets: Option<Vec<String>>,
+    /// The stores that the server is to be listed in.
+    pub stores: Vec<String>,
     /// The lowest level that makes toolvet exit with 1.
     pub fail_on: Option<FailOn>,
     /// Globs, relative to this file, of what to leave out when a folder is checked.

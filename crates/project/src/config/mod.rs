@@ -16,6 +16,7 @@ use std::sync::Arc;
 use globset::{GlobBuilder, GlobSet};
 use toolvet_core::engine::Settings;
 use toolvet_core::{Level, Revision, SourceFile};
+use toolvet_lints::store;
 
 use self::document::Document;
 use self::file::ConfigFile;
@@ -148,6 +149,7 @@ impl Config {
                 .map_err(|error| error.at(document.value(&["targets", &position.to_string()])))?;
         }
         config.targets = written.targets;
+        config.set_stores(written.stores).map_err(|error| error.at(document.value(&["stores"])))?;
         rules::configure(&mut config.rules, &written.rules, &document)?;
         for (position, entry) in written.ignore.into_iter().enumerate() {
             config.ignores.push(Ignore::new(entry, position, &document)?);
@@ -218,6 +220,24 @@ impl Config {
     pub fn set_targets(&mut self, targets: Vec<String>) -> Result<(), Error> {
         targets.iter().try_for_each(|target| check_target(target))?;
         self.targets = Some(targets);
+        Ok(())
+    }
+
+    /// Replaces the stores that the server is to be listed in.
+    #[doc(hidden)]
+    pub fn set_stores(&mut self, stores: Vec<String>) -> Result<(), Error> {
+        let known = store::STORES.each_ref().map(|store| store.id);
+        if let Some(name) = stores.iter().find(|name| !known.contains(&name.as_str())) {
+            return Err(Error::unknown(
+                "store",
+                name,
+                known,
+                &format!("the stores are {}", known.join(", ")),
+            ));
+        }
+        for state in self.rules.iter_mut().filter(|state| state.settings.rule.family == store::FAMILY) {
+            store::choose(&mut state.settings, stores.clone());
+        }
         Ok(())
     }
 

@@ -13,6 +13,8 @@ pub fn json_schema() -> Value {
     schema["definitions"]["Level"] = json!({ "enum": LEVELS });
     let properties = &mut schema["properties"];
     properties["targets"]["items"] = json!({ "enum": toolvet_lints::target_names().collect::<Vec<_>>() });
+    properties["stores"]["items"] =
+        json!({ "enum": toolvet_lints::store::STORES.each_ref().map(|store| store.id) });
     properties["protocol"]["enum"] = json!(Revision::ALL.map(Revision::as_str));
     properties["rules"]["properties"] =
         Selector::every().map(|selector| (selector.name(), entry(selector))).collect();

@@ -8,7 +8,8 @@ use std::sync::Arc;
 pub use baseline::{Baseline, update_baseline};
 pub use ignores::apply_ignores;
 use toolvet_core::engine::Settings;
-use toolvet_core::{Catalog, Diagnostic, Finding, Origin, Outcome, Phase, Pointer, Reading, Span};
+use toolvet_core::{Catalog, Check, Diagnostic, Finding, Origin, Outcome, Phase, Pointer, Reading, Span};
+use toolvet_lints::store;
 
 use crate::{Config, Inputs};
 
@@ -25,6 +26,8 @@ impl Run<'_> {
         let is_probed = || outcome.readings.iter().any(|reading| reading.transcript.is_some());
         self.settings.rule(rule).is_some_and(|settings| match settings.rule.family {
             crate::manifest::FAMILY => !outcome.manifests.is_empty(),
+            store::FAMILY => !outcome.manifests.is_empty() && !store::chosen(self.settings).is_empty(),
+            _ if matches!(settings.rule.check, Check::Together(_)) => self.inputs.together.is_some(),
             _ => settings.rule.phase() == Phase::List || is_probed(),
         })
     }

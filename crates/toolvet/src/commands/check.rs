@@ -11,7 +11,17 @@ use crate::project::{InputArgs, RuleArgs};
 use crate::runtime;
 use crate::server::ServerArgs;
 
-/// Everything that `check` takes. `probe` takes the same, and more.
+#[derive(clap::Args)]
+pub struct Command {
+    /// Judge all servers of the run, or of --mcp-config, as the one list that a client shows its model
+    #[arg(long)]
+    together: bool,
+
+    #[command(flatten)]
+    args: Args,
+}
+
+/// What both `check` and `probe` take.
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
@@ -44,9 +54,12 @@ pub struct FixArgs {
     unsafe_fixes: bool,
 }
 
-pub fn run(args: &Args) -> Result<Verdict> {
+pub fn run(Command { together, args }: &Command) -> Result<Verdict> {
     let config = args.config()?;
-    let inputs = args.server.beside(&args.input, &config)?;
+    let inputs = match together {
+        true => args.input.inputs(args.server.is_given())?.together(args.server.list_each(&config)?),
+        false => args.server.beside(&args.input, &config)?,
+    };
     let outcome = args.lint_and_report(&inputs, &config)?;
     // A transcript is judged as its probe was.
     let verdict = super::probe::conclude(&outcome, &config);

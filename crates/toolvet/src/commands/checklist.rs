@@ -16,6 +16,10 @@ pub struct Args {
     #[arg(long)]
     probe: bool,
 
+    /// Check what these stores ask for: anthropic, openai or docker
+    #[arg(long, value_name = "STORE", value_delimiter = ',')]
+    store: Vec<String>,
+
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
@@ -34,6 +38,9 @@ pub fn run(args: &Args) -> Result<Verdict> {
     }
     let mut config = args.input.config()?;
     config.widen_for_checklist();
+    if !args.store.is_empty() {
+        config.set_stores(args.store.clone())?;
+    }
     let config = args.rules.apply(config)?;
     let mut inputs = args.input.inputs(args.probe || args.server.is_given())?;
     if args.probe {

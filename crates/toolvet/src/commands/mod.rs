@@ -18,7 +18,7 @@ use crate::failure::Result;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Lint source code, saved tool lists or what a running server lists. Never calls a tool
-    Check(Box<check::Args>),
+    Check(Box<check::Command>),
     /// Call a running server's tools, and check its schemas and descriptions against what it does
     Probe(Box<probe::Args>),
     /// Say whether the server is ready to publish, on one screen

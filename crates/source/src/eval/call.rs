@@ -250,6 +250,9 @@ impl Machine<'_> {
         if is_blind && self.stack.wasted_calls.get(&at).is_some_and(|&calls| calls >= MAX_WASTED_CALLS) {
             return None;
         }
+        if !is_seeking && self.is_astray(at, call) {
+            return None;
+        }
         let (fuel, progress) = (self.fuel, self.progress());
         let value = self.run(&closure, this, call, is_seeking);
         let is_wasted =

@@ -214,18 +214,22 @@ impl Machine<'_> {
     }
 
     pub(super) fn attempt(&mut self, env: Env, syntax: &Try, at: At) -> Value {
-        let value = if syntax.handlers.is_empty() {
-            self.eval(env, &syntax.body)
-        } else {
-            self.guarded(env, syntax, at)
+        let body = |machine: &mut Self| {
+            if syntax.handlers.is_empty() {
+                machine.eval(env, &syntax.body)
+            } else {
+                machine.guarded(env, syntax, at)
+            }
         };
-        if let Some(finally) = &syntax.finally {
-            let was_running = self.is_running();
+        let Some(finally) = &syntax.finally else { return body(self) };
+        let value = self.with_finally(env, finally, body);
+        let was_running = self.is_running();
+        if was_running || self.must_visit(env, finally.range) {
             self.resume();
             self.eval(env, finally);
-            if !was_running {
-                self.halt();
-            }
+        }
+        if !was_running {
+            self.halt();
         }
         value
     }

@@ -5,10 +5,12 @@
 //! there as an outcome, and the outcomes are joined when the point is reached. Lists are not
 //! rewound: an item that only some paths add is marked `maybe`.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{At, ConditionId, Kind, Machine, Moment, ObjectId, Value};
-use crate::ir::Name;
+use super::{At, ConditionId, Env, Kind, Machine, Moment, ObjectId, Value};
+use crate::ir::{Expr, Name};
 
 /// One entry of one object.
 type Cell = (ObjectId, usize);
@@ -31,6 +33,8 @@ pub(super) struct Thread {
     /// Writes to objects with a lower id are logged.
     logged_below: u32,
     points: Vec<Point>,
+    /// The `finally` of each running `try`, and how many points there are outside that.
+    finalizers: Vec<(usize, Env, Rc<Expr>)>,
 }
 
 /// Why the path is taken.
@@ -116,6 +120,15 @@ impl Machine<'_> {
     pub fn is_conditional(&self, since: Moment) -> bool {
         let mut later = self.conditions(self.path()).take_while(|condition| condition.began > since);
         later.any(|condition| !condition.is_guard)
+    }
+
+    /// Like [`Self::is_conditional`], for a change that is not taken back: a path that has thrown to a
+    /// handler goes on without it.
+    pub fn may_be_skipped(&self, since: Moment) -> bool {
+        let has_caught = |point: &Point| point.meeting == Meeting::Catch && !point.outcomes.is_empty();
+        let has_parted = || self.conditions(self.path()).next().is_some_and(|latest| latest.began > since);
+        self.is_conditional(since)
+            || self.trace.is_none() && has_parted() && self.flow.thread.points.iter().any(has_caught)
     }
 
     pub fn path(&self) -> Option<ConditionId> {
@@ -243,9 +256,10 @@ impl Machine<'_> {
         let (points, is_thrown) = (&self.flow.thread.points, is_it(&Meeting::Catch));
         let index =
             points.iter().rposition(|it| is_it(&it.meeting) || !is_thrown && it.meeting == Meeting::Return);
-        let Some(index) = index.filter(|&index| is_it(&points[index].meeting) && self.is_running()) else {
-            return self.halt();
-        };
+        let index = index.filter(|&index| is_it(&points[index].meeting));
+        self.run_finalizers(index);
+        let Some(index) = index.filter(|_| self.is_running()) else { return self.halt() };
+        let points = &self.flow.thread.points;
         let is_quiet =
             |it: &Point| it.outcomes.is_empty() && !matches!(it.meeting, Meeting::Branches | Meeting::Catch);
         if points[index..].iter().all(is_quiet) && !self.stack.is_seeking() {
@@ -255,6 +269,31 @@ impl Machine<'_> {
         }
         self.flow.thread.points[index + 1..].iter_mut().for_each(|point| point.was_passed |= !is_thrown);
         self.halt()
+    }
+
+    /// Runs `body`, and `finally` before each jump out of it.
+    pub(super) fn with_finally(
+        &mut self,
+        env: Env,
+        finally: &Expr,
+        body: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let Thread { finalizers, points, .. } = &mut self.flow.thread;
+        finalizers.push((points.len(), env, Rc::new(finally.clone())));
+        let value = body(self);
+        self.flow.thread.finalizers.pop();
+        value
+    }
+
+    /// Those that lie between here and a point; without one, all.
+    fn run_finalizers(&mut self, point: Option<usize>) {
+        let mut passed = Vec::new();
+        while let Some(finalizer) = self.flow.thread.finalizers.pop_if(|(outside, ..)| Some(*outside) > point)
+        {
+            self.eval(finalizer.1, &finalizer.2);
+            passed.push(finalizer);
+        }
+        self.flow.thread.finalizers.extend(passed.into_iter().rev());
     }
 
     fn leave_outcome(&mut self, point: usize, value: Value) {

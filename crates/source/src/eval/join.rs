@@ -163,9 +163,15 @@ impl Machine<'_> {
         let (first, second) = (self.shown(a.present()), self.shown(b.present()));
         let (whole, other) = (first.text.as_str(), second.text.as_str());
         let (start, end) = common_ends(whole, other);
+        let is_word_cut =
+            [whole, other].iter().any(|text| text[..text.len() - end].ends_with(char::is_alphanumeric));
         let is_extended = start == whole.len().min(other.len()) && whole[..start].contains(' ');
         let start = if is_extended { start } else { whole[..start].rfind(' ').map_or(0, |space| space + 1) };
-        let end = whole[whole.len() - end..].find(' ').map_or(0, |space| end - space);
+        let end = if is_word_cut {
+            whole[whole.len() - end..].find(' ').map_or(0, |space| end - space)
+        } else {
+            end
+        };
         let rests = [(&first, a.at), (&second, b.at)]
             .map(|(text, at)| self.new_text(text.slice(start..text.text.as_str().len() - end), at));
         let mut joined = first.slice(0..start);

@@ -94,6 +94,12 @@ pub trait Language {
         result
     }
 
+    /// How many steps the search may go without a find before it follows only the promising calls of
+    /// code that may not run.
+    fn patience(&self) -> usize {
+        usize::MAX
+    }
+
     fn conventions(&self) -> &'static Conventions;
 }
 

@@ -70,7 +70,7 @@ impl Machine<'_> {
         if items.is_empty() {
             return;
         }
-        let is_conditional = self.is_conditional(self[id].made);
+        let is_conditional = self.may_be_skipped(self[id].made);
         for item in items.iter().map(|item| item.maybe_if(is_conditional)) {
             let is_searched = self[id].shape == ListShape::Set && self.spend(self[id].items.len() / 8);
             let is_it = |member: &Value| self.equals(member.present(), item.present()) == Some(true);
@@ -94,7 +94,7 @@ impl Machine<'_> {
 
     /// Takes out the items that equal `unwanted`; with an unknown one, any may be gone.
     pub fn remove(&mut self, id: ListId, unwanted: Value) {
-        let is_sure = !self.is_conditional(self[id].made);
+        let is_sure = !self.may_be_skipped(self[id].made);
         self.spend(self[id].items.len());
         let kept = self[id].items.iter().filter_map(|item| match self.equals(item.present(), unwanted) {
             Some(true) if is_sure => None,
@@ -106,7 +106,7 @@ impl Machine<'_> {
     pub(super) fn set_item(&mut self, id: ListId, index: Value, value: Value) {
         let items = &self[id].items;
         match position(items.len(), index).filter(|_| !items.iter().any(|item| item.maybe)) {
-            Some(index) if self.is_conditional(self[id].made) => {
+            Some(index) if self.may_be_skipped(self[id].made) => {
                 self.items_mut(id)[index] = self.join(self[id].items[index], value);
             }
             Some(index) => self.items_mut(id)[index] = value,

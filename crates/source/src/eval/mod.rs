@@ -174,8 +174,13 @@ impl<'f> Machine<'f> {
     pub fn task<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.reserve;
         self.reserve = outer.max(self.fuel.saturating_sub(TASK_FUEL));
+        let (finds, fuel_at_find) =
+            (self.progress(), std::mem::replace(&mut self.search.fuel_at_find, self.fuel));
         let result = work(self);
         self.reserve = outer;
+        if finds == self.progress() {
+            self.search.fuel_at_find = fuel_at_find;
+        }
         result
     }
 

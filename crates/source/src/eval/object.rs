@@ -144,6 +144,12 @@ impl Machine<'_> {
             None if let Some(name) = self.usual_key(key) => {
                 self.put(id, Entry::new(name, key.at, value.maybe_if(true)));
             }
+            None if matches!(key.kind, Kind::OneOf(_)) && self.trace.is_none() => {
+                self.for_each_choice(key, &mut |machine, key| {
+                    machine.put_keyed(id, key, value);
+                    Value::UNDEFINED
+                });
+            }
             None => {
                 let unseen = self.mixture(&[key, value], key.at);
                 self.widen(id, unseen);
@@ -223,6 +229,14 @@ impl Machine<'_> {
             }
             _ => (Vec::new(), !value.is_scalar()),
         };
+        // A record, unlike a map, lists its whole-number keys first.
+        let index =
+            |entry: &Entry| entry.key.parse::<u32>().ok().filter(|it| it.to_compact_string() == entry.key);
+        if self.object(value).is_some_and(|object| !object.is_map)
+            && entries.iter().any(|it| index(it).is_some())
+        {
+            entries.sort_by_key(|entry| index(entry).unwrap_or(u32::MAX));
+        }
         for entry in &mut entries {
             entry.value = self.taken_from(value, entry.value).maybe_if(value.maybe);
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{At, Call, Env, Kind, Machine, ModuleId, Root, Value};
+use super::{At, Call, Env, Kind, Machine, ModuleId, Moment, Root, Value};
 use crate::ir::{self, Binding, ParameterKind, Range, Rank, Site};
 
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub(super) struct Search {
     entered: Option<At>,
     is_repeating: bool,
     finds: usize,
+    /// The fuel at the latest find, or at the start of the task.
+    pub(super) fuel_at_find: usize,
 }
 
 impl Machine<'_> {
@@ -46,17 +48,30 @@ impl Machine<'_> {
         roots
     }
 
-    /// First what nothing imports and makes no server, as plug-ins that are found at run time; then
+    /// First what nothing imports and leads to no server, as plug-ins that are found at run time; then
     /// the entry points, whose imports run the rest in the program's own order.
     fn in_import_order(&self, roots: &[ModuleId]) -> Vec<(ModuleId, Arc<ir::Module>)> {
         let mut ordered: Vec<_> =
             roots.iter().filter_map(|&id| Some((id, Arc::clone(self.syntax(id)?)))).collect();
         let imports =
             ordered.iter().flat_map(|(id, syntax)| syntax.imports.iter().map(move |import| (*id, import)));
-        let imported: FxHashSet<_> =
-            imports.flat_map(|(id, import)| self.imported_roots(id, import)).collect();
+        let mut importers: FxHashMap<ModuleId, Vec<ModuleId>> = FxHashMap::default();
+        for (id, import) in imports {
+            self.imported_roots(id, import)
+                .into_iter()
+                .for_each(|root| importers.entry(root).or_default().push(id));
+        }
+        let serves = |syntax: &ir::Module| syntax.sites.iter().any(|site| site.rank <= Rank::Server);
+        let mut waiting: Vec<ModuleId> =
+            ordered.iter().filter(|(_, syntax)| serves(syntax)).map(|it| it.0).collect();
+        let mut leading = FxHashSet::default();
+        while let Some(id) = waiting.pop() {
+            waiting.extend(
+                importers.get(&id).into_iter().flatten().filter(|&&importer| leading.insert(importer)),
+            );
+        }
         ordered.sort_by_cached_key(|(id, syntax)| {
-            (imported.contains(id), syntax.sites.iter().any(|site| site.rank <= Rank::Server))
+            (importers.contains_key(id), serves(syntax), leading.contains(id))
         });
         ordered
     }
@@ -186,7 +201,18 @@ impl Machine<'_> {
 
     /// Tells that a model found something, so the functions that led here are worth following again.
     pub fn note_find(&mut self) {
-        self.search.finds += 1;
+        (self.search.finds, self.search.fuel_at_find) = (self.search.finds + 1, self.fuel);
+    }
+
+    /// Whether a call leads further into code that may not run and has long declared nothing, as the
+    /// other commands of a program do.
+    pub(super) fn is_astray(&self, function: At, call: &Call) -> bool {
+        let may_declare = |value: Value| matches!(value.kind, Kind::Model(_) | Kind::Function(_));
+        self.trace.is_none()
+            && self.search.fuel_at_find.saturating_sub(self.fuel) > self.language.patience()
+            && self.is_conditional(Moment::default())
+            && !self.holds_site(function)
+            && !call.values().any(may_declare)
     }
 
     pub(super) fn progress(&self) -> usize {

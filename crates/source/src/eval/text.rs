@@ -144,8 +144,10 @@ impl Machine<'_> {
         if !self.spend(items.len().saturating_mul(separator.text.as_str().len()) / BYTES_PER_STEP) {
             return at.unknown();
         }
+        let first = items.iter().position(|item| !item.maybe).unwrap_or(items.len());
         for (index, &item) in items.iter().enumerate() {
-            if index > 0 {
+            // The hole of an item that may be absent stands for its separator too.
+            if index > first && !item.maybe || index > 0 && self.trace.is_some() {
                 whole.push(&separator);
             }
             let item = if self.trace.is_none() { self.merged(item) } else { item };

@@ -57,8 +57,8 @@ pub enum SubjectKind {
     Template,
 }
 
-/// Something that only a reader can see, because it leaves no trace in a definition. The reader
-/// words it, since it knows the syntax or the SDK; a rule decides whether it is reported.
+/// Something that only a reader can see, because it leaves no trace in a definition. A rule
+/// decides whether it is reported.
 #[derive(Clone, Debug)]
 pub struct Fact {
     pub kind: FactKind,
@@ -69,6 +69,8 @@ pub struct Fact {
     pub message: String,
     pub help: Option<String>,
     pub fix: Option<Fix>,
+    /// What a rule words, in place of the three fields above.
+    pub fault: Option<crate::fault::Fault>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -203,6 +205,11 @@ impl Fact {
             message: message.into(),
             help: None,
             fix: None,
+            fault: None,
         }
+    }
+
+    pub fn of(fault: crate::fault::Fault, anchor: Anchor) -> Self {
+        Self { fault: Some(fault.clone()), ..Self::new(fault.kind(), anchor, "") }
     }
 }

@@ -10,6 +10,7 @@ mod definition;
 mod diagnostic;
 pub mod engine;
 pub mod export;
+pub mod fault;
 mod finding;
 mod fingerprint;
 mod fix;

@@ -4,8 +4,9 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::engine::{Context, Report};
+use crate::fault::{Fault, Wording};
 use crate::transcript::Exchange;
-use crate::{Catalog, Definition, FactKind, Finding, Level, Transcript};
+use crate::{Catalog, Definition, FactKind, Finding, Level, Pointer, Transcript};
 
 pub struct Rule {
     pub id: &'static str,
@@ -17,6 +18,8 @@ pub struct Rule {
     /// Markdown: a title, a one-sentence summary, the reasons, and examples that run as tests.
     pub page: &'static str,
     pub check: Check,
+    /// For a rule that reports a reader's faults: their words, given the pointer of each.
+    pub wording: Option<fn(&Fault, &Pointer) -> Wording>,
 }
 
 #[derive(Clone, Copy)]
@@ -68,7 +71,7 @@ impl Rule {
         page: &'static str,
         check: Check,
     ) -> Self {
-        Self { id, family, level, on_by_default: true, options: &[], page, check }
+        Self { id, family, level, on_by_default: true, options: &[], page, check, wording: None }
     }
 
     #[must_use]
@@ -80,6 +83,12 @@ impl Rule {
     #[must_use]
     pub const fn with_options(mut self, options: &'static [RuleOption]) -> Self {
         self.options = options;
+        self
+    }
+
+    #[must_use]
+    pub const fn worded_by(mut self, wording: fn(&Fault, &Pointer) -> Wording) -> Self {
+        self.wording = Some(wording);
         self
     }
 

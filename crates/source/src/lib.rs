@@ -5,6 +5,7 @@ mod assemble;
 mod cache;
 mod compare;
 mod compiled;
+mod data;
 mod edit;
 pub mod eval;
 mod go;
@@ -27,6 +28,7 @@ use toolvet_core::{Files, Reading};
 pub use compare::lost_descriptions;
 pub use locate::{is_searchable, locate_by_name};
 use package::Package;
+pub use package::mentions_mcp;
 
 const LANGUAGES: [Language; 4] = [typescript::LANGUAGE, python::LANGUAGE, go::LANGUAGE, rust::LANGUAGE];
 

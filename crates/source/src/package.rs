@@ -58,6 +58,13 @@ pub fn unreadable<P>(path: &Path, anchors: &mut Anchors<P>) -> Fact {
     Fact { help: Some(help.into()), ..Fact::new(FactKind::SyntaxError, start, message) }
 }
 
+/// Whether a file may have to do with MCP, in any encoding that extends ASCII. One that does not is
+/// passed over where it is broken.
+pub fn mentions_mcp(bytes: &[u8]) -> bool {
+    memchr::memchr2_iter(b'm', b'M', bytes)
+        .any(|at| bytes.get(at..at + 3).is_some_and(|it| it.eq_ignore_ascii_case(b"mcp")))
+}
+
 /// The longest path that all of these start with. For one path, that path.
 pub fn common_ancestor<'a>(paths: impl IntoIterator<Item = &'a Path>) -> PathBuf {
     let shared = paths.into_iter().reduce(|shared, path| {

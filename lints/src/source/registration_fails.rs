@@ -6,4 +6,5 @@ pub static RULE: Rule = Rule::new(
     Level::Error,
     include_str!("registration_fails.md"),
     Check::Facts(FactKind::RegistrationFails),
-);
+)
+.worded_by(super::wording::word);

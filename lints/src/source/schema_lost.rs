@@ -6,4 +6,5 @@ pub static RULE: Rule = Rule::new(
     Level::Error,
     include_str!("schema_lost.md"),
     Check::Facts(FactKind::SchemaLost),
-);
+)
+.worded_by(super::wording::word);

@@ -6,4 +6,5 @@ pub static RULE: Rule = Rule::new(
     Level::Warning,
     include_str!("stdout_write.md"),
     Check::Facts(FactKind::StdoutWrite),
-);
+)
+.worded_by(super::wording::word);

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use context::{Context, Report};
 pub use settings::{RuleSettings, Settings};
 
+use crate::fault::Wording;
 use crate::{Anchor, Catalog, Check, Definition, FactKind, Finding, Json, Origin, Subject, Transcript};
 
 /// Subjects per unit of work. Each rule sees a whole batch before the next rule starts: a batch fits
@@ -118,10 +119,15 @@ fn each_rule(
 
 fn report_facts(catalog: &Catalog, kind: FactKind, report: &mut Report<'_>) {
     for fact in catalog.facts.iter().filter(|fact| fact.kind == kind) {
-        let finding = report.about(fact.subject, fact.pointer.clone(), fact.message.as_str());
-        finding.anchor = fact.anchor;
-        finding.help = fact.help.clone().map(Into::into);
-        finding.key(fact.message.as_str()).fix(fact.fix.clone());
+        let worded =
+            fact.fault.as_ref().zip(report.settings.rule.wording).map(|(it, word)| word(it, &fact.pointer));
+        let (message, help, fix) = match worded {
+            Some(Wording { message, help, fix }) => (message, Some(help), fix),
+            None => (fact.message.clone(), fact.help.clone(), fact.fix.clone()),
+        };
+        let finding = report.about(fact.subject, fact.pointer.clone(), message.as_str());
+        (finding.anchor, finding.help) = (fact.anchor, help.map(Into::into));
+        finding.key(message.as_str()).fix(fix);
     }
 }
 

@@ -1,20 +1,36 @@
 //! Finds the project's own modules.
 
+use std::cell::RefCell;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use toolvet_core::{Files, SourceFile};
+use toolvet_core::Files;
 
+use super::fix::is_standard;
 use super::lower::Extra;
+use super::runtime::packages;
 use super::symbols::library_path;
-use crate::eval::{At, Entry, Machine, Model, ModuleId, Root, Value};
+use crate::eval::{At, Entry, Kind, Machine, Model, ModuleId, Root, Value};
 use crate::ir::{Import, Name};
+use crate::package::Package;
 
-/// Always installed, and never looked for in the project, which may well have a folder named `mcp`.
-const LIBRARIES: &str = "__future__ abc annotated_types anyio argparse asyncio collections contextlib copy \
-    dataclasses datetime decimal enum fastmcp functools importlib inspect json logging mcp mcp_types os pathlib \
-    pydantic re sys textwrap time types typing typing_extensions uuid";
+/// Like the standard library, never looked for in the project, which may well have a folder named `mcp`.
+const SDK_PACKAGES: &[&str] = &[
+    "__future__",
+    "annotated_types",
+    "anyio",
+    "fastmcp",
+    "mcp",
+    "mcp_types",
+    "pydantic",
+    "typing_extensions",
+];
+
+/// A package of more files is taken to show every folder that its imports lead to.
+const FEW_FILES: usize = 50;
 
 /// The names that matter here, of those that `from library import *` gives.
 const EXPORTS: &[(&[&str], &str)] = &[
@@ -29,117 +45,163 @@ const EXPORTS: &[(&[&str], &str)] = &[
     ),
 ];
 
-/// The files of a package and those around it, each read once.
+/// Finds modules in a package and around it.
 pub struct Resolver<'f> {
-    pub root: &'f Path,
-    files: &'f dyn Files,
-    read: Mutex<FxHashMap<PathBuf, Option<Arc<SourceFile>>>>,
+    root: &'f Path,
+    pub files: &'f dyn Files,
+    /// The names of the package's folders, where they are all known.
+    folders: Option<FxHashSet<&'f OsStr>>,
+    /// The file of each module path.
+    located: RefCell<FxHashMap<PathBuf, Option<PathBuf>>>,
+    /// By the importer's folder and the dotted name.
+    found: RefCell<FxHashMap<(PathBuf, Name), Option<Rc<Found>>>>,
 }
 
-#[derive(Default)]
-struct Searches {
-    /// The modules whose star imports are being gone through, which ends cycles.
-    starred: FxHashSet<ModuleId>,
+struct Found {
+    /// Without `.py`.
+    path: PathBuf,
+    /// Those of the packages on the way, then its own.
+    files: Vec<PathBuf>,
+    /// It may have modules of its own.
+    is_folder: bool,
 }
+
+/// The modules whose star imports are being gone through, which ends cycles.
+#[derive(Default)]
+struct Starred(FxHashSet<ModuleId>);
 
 /// A module of the project, by its path without `.py`.
 pub struct Module(pub PathBuf);
 
-impl Files for Resolver<'_> {
-    fn read(&self, path: &Path) -> Option<Arc<SourceFile>> {
-        let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = read.get(path).cloned();
-        known.unwrap_or_else(|| read.entry(path.into()).or_insert(self.files.read(path)).clone())
-    }
-}
-
 impl<'f> Resolver<'f> {
-    pub fn new(root: &'f Path, files: &'f dyn Files) -> Self {
-        Self { root, files, read: Mutex::default() }
+    pub fn new(package: &'f Package, files: &'f dyn Files) -> Self {
+        let names = || package.paths.iter().filter_map(|path| path.parent()).flatten().collect();
+        let (located, found) = Default::default();
+        Self {
+            root: &package.root,
+            files,
+            folders: (package.paths.len() > FEW_FILES).then(names),
+            located,
+            found,
+        }
     }
 
-    /// The folder that a dotted name starts from. `None` for a library.
-    fn search_folder(&self, importer: &Path, import: &Import) -> Option<PathBuf> {
-        let module = import.specifier.trim_start_matches('.');
-        let level = import.specifier.len() - module.len();
-        if level > 0 {
-            return importer.ancestors().nth(level).map(Path::to_path_buf);
-        }
-        if is_library(module) {
+    fn file_of(&self, module: PathBuf) -> Option<PathBuf> {
+        let look =
+            |module: &PathBuf| candidates(module).into_iter().find(|file| self.files.read(file).is_some());
+        self.located.borrow_mut().entry(module).or_insert_with_key(look).clone()
+    }
+
+    /// `None` for a library.
+    fn find(&self, importer: &Path, import: &Import) -> Option<Rc<Found>> {
+        let (specifier, folder) = (&import.specifier, importer.parent()?);
+        if is_library(specifier) {
             return None;
         }
-        let nearby = importer.ancestors().skip(1).filter(|folder| folder.starts_with(self.root));
-        let above = self.root.ancestors().skip(1).take(3);
-        let mut folders: Vec<PathBuf> = nearby.chain(above).map(Path::to_path_buf).collect();
-        folders.push(self.root.join("src"));
-        folders.retain(|folder| {
-            let path = module_path(folder, module);
-            let inner = || file_of(self, &path.join(import.name.as_ref()?.as_str()));
-            file_of(self, &path).or_else(inner).is_some_and(|file| file != importer)
-        });
-        // A package's own folder is on the path only when one of its files is run as a script.
-        folders.into_iter().min_by_key(|folder| self.read(&folder.join("__init__.py")).is_some())
+        // A file that is named after a library does not import itself.
+        if importer.file_stem().is_some_and(|stem| stem == specifier.as_str()) {
+            return self.search(importer, specifier, None);
+        }
+        let key = (folder.to_path_buf(), specifier.clone());
+        let known = self
+            .found
+            .borrow_mut()
+            .entry(key)
+            .or_insert_with(|| self.search(importer, specifier, None))
+            .clone();
+        // A folder without `__init__.py` shows only by the module that is taken from it.
+        let may_be_folder = || {
+            self.folders
+                .as_ref()
+                .is_none_or(|names| specifier.split('.').all(|it| names.contains(OsStr::new(it))))
+        };
+        known.or_else(|| {
+            self.search(importer, specifier, Some(import.name.as_ref().filter(|_| may_be_folder())?))
+        })
+    }
+
+    fn search(&self, importer: &Path, specifier: &str, inner: Option<&Name>) -> Option<Rc<Found>> {
+        let dotted = specifier.trim_start_matches('.');
+        let parts = || dotted.split('.').filter(|part| !part.is_empty());
+        let mut path = if dotted.len() < specifier.len() {
+            importer.ancestors().nth(specifier.len() - dotted.len())?.to_path_buf()
+        } else {
+            let nearby = importer.ancestors().skip(1).filter(|folder| folder.starts_with(self.root));
+            let above = self.root.ancestors().skip(1).take(3);
+            let folders =
+                nearby.chain(above).map(Path::to_path_buf).chain([self.root.join("src")]).filter(|folder| {
+                    let path = parts()
+                        .chain(inner.map(Name::as_str))
+                        .fold(folder.clone(), |path, part| path.join(part));
+                    self.file_of(path).is_some_and(|file| file != importer)
+                });
+            // A package's own folder is on the path only when one of its files is run as a script.
+            folders.min_by_key(|folder| self.is_package(folder))?
+        };
+        let mut files = Vec::from_iter(dotted.is_empty().then(|| self.file_of(path.clone())).flatten());
+        for part in parts() {
+            path.push(part);
+            files.extend(self.file_of(path.clone()));
+        }
+        let is_folder = self.file_of(path.clone()).is_none_or(|file| file.ends_with("__init__.py"));
+        Some(Rc::new(Found { path, files, is_folder }))
+    }
+
+    fn is_package(&self, folder: &Path) -> bool {
+        self.file_of(folder.into()).is_some_and(|file| file.ends_with("__init__.py"))
+    }
+
+    fn inner_file(&self, found: &Found, import: &Import) -> Option<PathBuf> {
+        self.file_of(found.path.join(import.name.as_ref().filter(|_| found.is_folder)?.as_str()))
     }
 
     pub fn imported_files(&self, importer: &Path, import: &Import) -> Vec<PathBuf> {
-        let Some(mut path) = self.search_folder(importer, import) else { return Vec::new() };
-        let parts = import.specifier.split('.').filter(|part| !part.is_empty()).chain(import.name.as_deref());
-        let own_package = import.specifier.ends_with('.').then(|| file_of(self, &path)).flatten();
-        let inner = parts.filter_map(|part| {
-            path.push(part);
-            file_of(self, &path)
-        });
-        own_package.into_iter().chain(inner).collect()
+        let Some(found) = self.find(importer, import) else { return Vec::new() };
+        found.files.iter().cloned().chain(self.inner_file(&found, import)).collect()
     }
 
     /// `None` for a name that its module has not defined, or not yet.
     pub fn import(&self, machine: &mut Machine<'_>, import: &Import, at: At) -> Option<Value> {
         let importer = Arc::clone(&machine.syntax(at.module)?.file);
-        let Some(folder) = self.search_folder(importer.path(), import) else {
+        let missing = Root::MissingImport(import.specifier.clone());
+        let Some(found) = self.find(importer.path(), import) else {
             let mut parts = import.specifier.split('.').chain(import.name.as_deref());
             let top = parts.next()?;
-            let own_package =
-                importer.path().ancestors().skip(1).find(|it| it.file_name().is_some_and(|it| it == top));
-            if let Some(package) =
-                own_package.filter(|it| !is_library(top) && self.read(&it.join("__init__.py")).is_some())
-            {
-                return Some(match import.name {
-                    Some(_) => machine.new_root(Root::MissingImport(import.specifier.clone()), at),
-                    None => machine.new_model(Module(package.into()), at),
-                });
+            let mut folders = importer.path().ancestors().skip(1);
+            if !is_library(top) && folders.any(|folder| folder.ends_with(top) && self.is_package(folder)) {
+                return Some(machine.new_root(missing, at));
             }
             let library = machine.external(top, "", at);
             return Some(parts.fold(library, |outer, name| machine.member(outer, name, at)));
         };
-        let path = module_path(&folder, &import.specifier);
         match &import.name {
-            Some(name)
-                if file_of(self, &path).or_else(|| file_of(self, &path.join(name.as_str()))).is_none() =>
+            Some(_)
+                if self.file_of(found.path.clone()).or_else(|| self.inner_file(&found, import)).is_none() =>
             {
-                Some(machine.new_root(Root::MissingImport(import.specifier.clone()), at))
+                Some(machine.new_root(missing, at))
             }
-            Some(name) => attribute(machine, &path, name, at),
-            None => Some(machine.new_model(Module(path), at)),
+            Some(name) => attribute(machine, &found.path, name, at),
+            None => Some(machine.new_model(Module(found.path.clone()), at)),
         }
     }
 
     /// Whether importing this module cannot fail for want of a package.
     pub fn is_present(&self, importer: &Path, specifier: &str) -> bool {
         is_library(specifier)
-            || self.search_folder(importer, &Import { specifier: specifier.into(), name: None }).is_some()
+            || self.find(importer, &Import { specifier: specifier.into(), name: None }).is_some()
     }
 }
 
 impl Module {
-    /// Loads nothing for a folder without `__init__.py`.
+    /// `None` for a folder without `__init__.py`.
     pub fn id(&self, machine: &mut Machine<'_>) -> Option<ModuleId> {
-        machine.load(&file_of(machine.files, &self.0)?)
+        candidates(&self.0).iter().find_map(|file| machine.load(file))
     }
 }
 
 impl Model for Module {
     fn member(&self, machine: &mut Machine<'_>, _: Value, name: &str, at: At) -> Option<Value> {
-        attribute(machine, &self.0, name, at)
+        packages::attribute(machine, &self.0, name, at).or_else(|| attribute(machine, &self.0, name, at))
     }
 
     fn assign(&self, machine: &mut Machine<'_>, key: Value, value: Value) {
@@ -152,25 +214,20 @@ impl Model for Module {
     fn entries(&self, machine: &mut Machine<'_>, this: Value) -> Option<(Vec<Entry>, bool)> {
         let id = self.id(machine)?;
         machine.run_module(id);
-        let (mut entries, _) =
-            machine.entries(this.at.value(crate::eval::Kind::Object(machine.module_env(id).scope)));
+        let (mut entries, _) = machine.entries(this.at.value(Kind::Object(machine.module_env(id).scope)));
         entries.retain(|entry| !entry.key.starts_with('%'));
         Some((entries, !star_imports(machine, id).is_empty()))
     }
 }
 
 fn attribute(machine: &mut Machine<'_>, path: &Path, name: &str, at: At) -> Option<Value> {
-    let (module, inner) = (Module(path.into()).id(machine), path.join(name));
-    let is_module = file_of(machine.files, &inner).is_some();
+    let (module, inner) = (Module(path.into()).id(machine), Module(path.join(name)));
     let own = module.and_then(|module| machine.module_name(module, name));
-    // A package's `from . import tools` is being worked out, and means the module.
-    if let Some(own) = own.filter(|own| !is_module || !own.is_unknown()) {
-        return Some(own);
+    // In a package, `from . import tools` is unknown while it is being worked out, and means the module.
+    if module.is_none() || own.is_none_or(|own| own.kind == Kind::Unknown) && inner.id(machine).is_some() {
+        return Some(machine.new_model(inner, at));
     }
-    if module.is_none() || is_module {
-        return Some(machine.new_model(Module(inner), at));
-    }
-    star_imported(machine, module?, name, at)
+    own.or_else(|| star_imported(machine, module?, name, at))
 }
 
 fn star_imports(machine: &Machine<'_>, module: ModuleId) -> Vec<Name> {
@@ -180,7 +237,7 @@ fn star_imports(machine: &Machine<'_>, module: ModuleId) -> Vec<Name> {
 /// A name that one of a module's `from ... import *` gives.
 pub fn star_imported(machine: &mut Machine<'_>, module: ModuleId, name: &str, at: At) -> Option<Value> {
     let specifiers = star_imports(machine, module);
-    if specifiers.is_empty() || !machine.state::<Searches>().starred.insert(module) {
+    if specifiers.is_empty() || !machine.state::<Starred>().0.insert(module) {
         return None;
     }
     let found = specifiers.into_iter().rev().find_map(|specifier| {
@@ -194,21 +251,14 @@ pub fn star_imported(machine: &mut Machine<'_>, module: ModuleId, name: &str, at
         let (_, names) = EXPORTS.iter().find(|(libraries, _)| libraries.contains(&path.as_str()))?;
         names.split(' ').any(|known| known == name).then(|| machine.member(source, name, at))
     });
-    machine.state::<Searches>().starred.remove(&module);
+    machine.state::<Starred>().0.remove(&module);
     found
 }
 
 fn is_library(specifier: &str) -> bool {
-    let top = specifier.split('.').next().unwrap_or_default();
-    LIBRARIES.split(' ').any(|library| library == top)
+    is_standard(specifier) || specifier.split('.').next().is_some_and(|top| SDK_PACKAGES.contains(&top))
 }
 
-fn file_of(files: &dyn Files, module: &Path) -> Option<PathBuf> {
+fn candidates(module: &Path) -> [PathBuf; 2] {
     [module.join("__init__.py"), module.with_added_extension("py")]
-        .into_iter()
-        .find(|file| files.read(file).is_some())
-}
-
-fn module_path(folder: &Path, dotted: &str) -> PathBuf {
-    dotted.split('.').filter(|part| !part.is_empty()).fold(folder.to_path_buf(), |path, part| path.join(part))
 }

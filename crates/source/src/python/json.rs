@@ -145,6 +145,21 @@ pub fn to_value(machine: &mut Machine<'_>, json: &Json) -> Value {
     }
 }
 
+/// For JSON that is made after the catalog's anchors are closed.
+pub fn remove_anchors(json: &mut Json) {
+    json.anchor = Anchor::NONE;
+    if let JsonKind::Array(items) = &mut json.kind {
+        items.iter_mut().for_each(remove_anchors);
+    } else if json.is_object() {
+        json.edit_members(|members| {
+            for member in members {
+                member.anchor = Anchor::NONE;
+                remove_anchors(&mut member.value);
+            }
+        });
+    }
+}
+
 /// Sets a member whose key is written at `key_at`.
 pub fn put(machine: &mut Machine<'_>, object: &mut Json, key: &str, key_at: At, value: Json) {
     replace(object, Member { key: key.into(), anchor: anchor(machine, key_at, None), value });

@@ -13,7 +13,7 @@ use super::emit::{Output, anchor, definition, new_fact, server_json};
 use super::find::{self, Found, Printer, Registration, wrapper};
 use super::lower::lower;
 use super::project::Project;
-use super::runtime::{DataFiles, JavaScript};
+use super::runtime::JavaScript;
 use super::survey::{Survey, is_orphan, survey};
 use crate::eval::{At, Machine};
 use crate::handler::Handler;
@@ -49,7 +49,7 @@ pub fn draft<'f>(project: &Rc<Project<'f>>, package: &'f Package, is_alone: bool
     cache::prepare(&survey.paths.iter().filter_map(|path| project.file(path)).collect::<Vec<_>>(), lower);
     let mut machine = Machine::new(Rc::new(JavaScript { project: Rc::clone(project) }), project.files);
     machine.state::<Found>().likely = survey.sdk;
-    machine.state::<DataFiles>().root.clone_from(&package.root);
+    crate::data::begin(&mut machine, &package.root);
     let mut paths = survey.paths;
     paths.retain(|path| {
         machine.load(path).and_then(|id| machine.syntax(id)).is_some_and(|it| !it.sites.is_empty())

@@ -140,6 +140,6 @@ fn package(module: &str) -> &str {
     module.split('.').next().unwrap_or(module)
 }
 
-fn is_standard(module: &str) -> bool {
+pub fn is_standard(module: &str) -> bool {
     STANDARD.split(' ').any(|known| known == package(module))
 }

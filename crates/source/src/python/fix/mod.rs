@@ -14,10 +14,12 @@ use toolvet_core::{Anchor, Fix, Json, Operation, Span, TextEdit};
 use super::json::camel_case;
 use crate::anchors::{Anchors, Payload};
 use crate::edit::{self, Reviewer};
-pub use imports::Imports;
+pub use imports::{Imports, is_standard};
 use literal::python;
 pub use literal::{remove_entry, remove_with_space};
-pub use site::{Entries, Field, Options, Site, Spelling, bracketed, list, subscript, type_name, value};
+pub use site::{
+    Entries, Field, Options, Site, Spelling, bracketed, is_in_loop, list, subscript, type_name, value,
+};
 
 /// Each bound of pydantic's `Field`, its keyword in a schema, and the type that it has that keyword on.
 pub const CONSTRAINTS: &[(&str, &str, &str)] = &[

@@ -75,6 +75,11 @@ fn editable(machine: &Machine<'_>, at: At) -> Option<Arc<Imports>> {
     (!is_reused).then(|| Arc::clone(&extra.imports))
 }
 
+pub fn is_in_loop(machine: &Machine<'_>, at: At) -> bool {
+    let extra = machine.syntax(at.module).and_then(|module| Extra::of(module));
+    extra.is_some_and(|extra| extra.regions_around(at.range).any(|region| region.is_loop))
+}
+
 pub fn value(machine: &Machine<'_>, at: At) -> Option<Site> {
     editable(machine, at).map(|_| Site::Value)
 }

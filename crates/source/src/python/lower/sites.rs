@@ -45,5 +45,8 @@ fn rank_of_call(call: &Call) -> Option<Rank> {
 }
 
 fn takes_server(function: &Function) -> bool {
-    function.parameters.iter().any(|parameter| parameter.name().is_some_and(|it| it.name == "mcp"))
+    function.parameters.iter().any(|parameter| {
+        let class = parameter.annotation.as_ref().and_then(|it| it.last_name().or(it.as_str()));
+        matches!(class, Some("FastMCP" | "MCPServer")) || parameter.name().is_some_and(|it| it.name == "mcp")
+    })
 }

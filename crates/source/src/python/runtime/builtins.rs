@@ -1,7 +1,6 @@
 //! The builtin functions.
 
-use super::library::import_by_name;
-use super::{MAX_EXACT, class, collection, function, none, text};
+use super::{MAX_EXACT, class, collection, files, function, none, packages, text};
 use crate::eval::{Call, Entry, Kind, Machine, Value};
 use crate::ir::{Binding, ListShape};
 use crate::python::import::Module;
@@ -107,7 +106,8 @@ pub fn call(machine: &mut Machine<'_>, name: &str, call: &Call) -> Option<Value>
         "classmethod" => machine.with_binding(first, Binding::ClassMethod),
         "property" => machine.with_binding(first, Binding::Getter),
         "exit" | "quit" => machine.halt(),
-        "__import__" if call.get(3, "fromlist").is_some() => import_by_name(machine, call)?,
+        "__import__" if call.get(3, "fromlist").is_some() => packages::import(machine, call)?,
+        "open" => files::opened(machine, first, call)?,
         "print" => {
             stdout::note_print(machine, at);
             return None;

@@ -19,7 +19,7 @@ pub fn list_method(
     call: &Call,
 ) -> Option<Value> {
     let (at, first) = (call.at, call.argument(0));
-    let is_sure = !machine.is_conditional(machine[id].made) && machine.length(list).is_some();
+    let is_sure = !machine.may_be_skipped(machine[id].made) && machine.length(list).is_some();
     match name {
         "append" | "add" => machine.push(id, &[element(first)]),
         "extend" | "update" => {
@@ -54,9 +54,9 @@ pub fn list_method(
         {
             return Some(machine.items_mut(id).remove(index));
         }
-        "clear" if !machine.is_conditional(machine[id].made) => machine.items_mut(id).clear(),
+        "clear" if !machine.may_be_skipped(machine[id].made) => machine.items_mut(id).clear(),
         "reverse" if is_sure => machine.items_mut(id).reverse(),
-        "sort" if !machine.is_conditional(machine[id].made) => {
+        "sort" if !machine.may_be_skipped(machine[id].made) => {
             let items = machine[id].items.clone();
             *machine.items_mut(id) = sorted(machine, items, call);
         }

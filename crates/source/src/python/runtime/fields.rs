@@ -107,7 +107,8 @@ pub fn note_validation(machine: &mut Machine<'_>, class: ClassId, value: Value, 
         return;
     }
     let schema = machine.state::<Validators>().0.get(&class).cloned().unwrap_or_else(|| {
-        let schema = machine.at_top(|machine| model_json_schema(machine, at.value(Kind::Class(class))));
+        let mut schema = machine.at_top(|machine| model_json_schema(machine, at.value(Kind::Class(class))));
+        json::remove_anchors(&mut schema);
         machine.state::<Validators>().0.entry(class).or_insert(schema).clone()
     });
     machine.note_validation(value, schema, at);

@@ -81,6 +81,9 @@ pub fn member(
             annotations
         }
         "__self__" => machine[id].this?,
+        "__qualname__" if machine[id].class.is_none() && machine.outer(env).scope == env.scope => {
+            machine.member(function, "__name__", at)
+        }
         // In fastmcp 2, a decorated function is a tool that holds it.
         "fn" => function,
         _ => return None,
@@ -88,6 +91,7 @@ pub fn member(
 }
 
 pub fn update_wrapper(machine: &mut Machine<'_>, wrapper: Value, original: Value) -> Value {
+    let original = one_wrapper(machine, original);
     let Kind::Function(id) = wrapper.kind else {
         return if wrapper.is_unknown() { original } else { wrapper };
     };
@@ -113,6 +117,38 @@ pub fn wrapped_chain(machine: &Machine<'_>, function: Value) -> Vec<Value> {
     std::iter::successors(Some(function), inner).take(MAX_WRAPPERS).collect()
 }
 
+/// Where the function is written that all its wrappers lead to.
+fn origin(machine: &Machine<'_>, function: Value) -> Option<At> {
+    Some(machine.closure(*wrapped_chain(machine, function).last()?)?.at())
+}
+
+/// For a choice between wrappers of one function, where they all show one signature: the outermost.
+pub fn one_wrapper(machine: &Machine<'_>, value: Value) -> Value {
+    let choices = machine.choices(value);
+    let shown = |function: Value| {
+        let replaced = if let Kind::Function(id) = function.kind {
+            property(machine, id, "__signature__")
+        } else {
+            None
+        };
+        Some((origin(machine, function)?, replaced.map(|it| it.kind)))
+    };
+    let are_alike = shown(choices[0]).is_some_and(|first| choices.iter().all(|&it| shown(it) == Some(first)));
+    let outermost = choices.iter().filter(|_| are_alike).max_by_key(|&&it| wrapped_chain(machine, it).len());
+    outermost.unwrap_or(&value).present()
+}
+
+pub fn is_async(machine: &Machine<'_>, function: Value) -> Option<bool> {
+    let at = machine.closure(function)?.at();
+    let before = machine.syntax(at.module)?.file.text().get(..at.range.start as usize)?;
+    Some(
+        before
+            .trim_end()
+            .strip_suffix("def")
+            .is_some_and(|rest| rest.trim_end_matches(' ').ends_with("async")),
+    )
+}
+
 pub fn is_assumed(machine: &Machine<'_>, id: ClosureId) -> bool {
     property(machine, id, ASSUMED).is_some()
 }
@@ -131,18 +167,8 @@ pub fn decorate(machine: &mut Machine<'_>, decorator: Value, value: Value, step:
     }
     let result = machine.call(decorator, Value::UNKNOWN, &Call::implicit(&[value], at));
     let Kind::Function(old) = value.kind else { return value };
-    let origin = |machine: &Machine<'_>, function| {
-        wrapped_chain(machine, function).last().and_then(|&it| Some(machine.closure(it)?.at()))
-    };
-    let own = origin(machine, value);
-    // One that wraps only sometimes leaves the same signature either way.
-    let choices = machine.choices(result);
-    let is_kept = choices.iter().all(|&choice| origin(machine, choice) == own);
-    let result = if is_kept {
-        choices.iter().rev().find(|it| it.kind != value.kind).map_or(value, |it| it.present())
-    } else {
-        result
-    };
+    let result = one_wrapper(machine, result);
+    let is_kept = origin(machine, result) == origin(machine, value);
     match result.kind {
         Kind::Function(new) => {
             if !is_kept

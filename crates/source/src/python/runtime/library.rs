@@ -2,11 +2,10 @@
 
 use super::collection::{self, Factories};
 use super::function::{self, Partial, Unchanged, Wraps};
-use super::{builtins, fields, shifted, signature, syntax};
+use super::{builtins, fields, files, packages, shifted, signature, syntax};
 use crate::eval::{Call, Kind, Machine, Value};
-use crate::ir::{Binding, Import, ListShape};
+use crate::ir::{Binding, ListShape};
 use crate::python::docstring;
-use crate::python::import::Module;
 use crate::python::sdk::stdout;
 use crate::python::symbols::{self, library_name, made_by, type_arguments};
 
@@ -62,7 +61,10 @@ pub fn call(machine: &mut Machine<'_>, callee: Value, path: &str, call: &Call) -
             doc if doc.is_nullish() && machine.closure(first).is_some_and(|it| it.class.is_none()) => doc,
             doc => machine.text_of(doc).is_some().then(|| machine.change_text(doc, docstring::clean, at))?,
         },
-        "importlib.import_module" => import_by_name(machine, call)?,
+        "importlib.import_module" => packages::import(machine, call)?,
+        "pkgutil.iter_modules" | "pkgutil.walk_packages" => {
+            packages::list(machine, call, path.ends_with("packages"))?
+        }
         "functools.wraps" => machine.new_model(Wraps(first), at),
         "functools.update_wrapper" => function::update_wrapper(machine, first, call.get(1, "wrapped")?),
         "functools.partial" => machine.new_model(Partial { function: first, given: shifted(call, 1) }, at),
@@ -81,6 +83,7 @@ pub fn call(machine: &mut Machine<'_>, callee: Value, path: &str, call: &Call) -
             call.values().skip(1).for_each(|option| machine.note_use(option));
             first
         }
+        "asyncio.iscoroutinefunction" => inspect(machine, "iscoroutinefunction", call)?,
         "asyncio.gather" => machine.new_list(call.arguments.clone(), at),
         "asyncio.to_thread"
         | "starlette.concurrency.run_in_threadpool"
@@ -88,7 +91,14 @@ pub fn call(machine: &mut Machine<'_>, callee: Value, path: &str, call: &Call) -
         "anyio.run" | "anyio.to_thread.run_sync" => {
             machine.call(first, Value::UNKNOWN, &Call { named: Vec::new(), ..shifted(call, 1) })
         }
-        _ => return inspect(machine, path.strip_prefix("inspect.")?, call),
+        _ if let Some(name) = path.strip_prefix("inspect.") => inspect(machine, name, call)?,
+        // Making a path does not throw, which would leave all that a `try` around it sets in doubt.
+        _ if !machine.is_tracing()
+            && (path == "pathlib.Path" || path == "os.path.join" || path == "os.path.dirname") =>
+        {
+            symbols::result_of(machine, callee, call)
+        }
+        _ => files::call(machine, &path, call)?,
     })
 }
 
@@ -99,6 +109,7 @@ fn inspect(machine: &mut Machine<'_>, name: &str, call: &Call) -> Option<Value> 
         "isclass" => matches!(first.kind, Kind::Class(_)),
         "isfunction" => closure.is_some_and(|closure| closure.this.is_none()),
         "ismethod" => closure.is_some_and(|closure| closure.this.is_some()),
+        "iscoroutinefunction" => function::is_async(machine, first)?,
         "isroutine" => closure.is_some(),
         "unwrap" => return function::wrapped_chain(machine, first).pop(),
         "getmembers" => {
@@ -124,15 +135,6 @@ fn inspect(machine: &mut Machine<'_>, name: &str, call: &Call) -> Option<Value> 
     first.is_certain().then(|| at.value(Kind::Bool(truth)))
 }
 
-/// `importlib.import_module(name, package)`. A relative name is taken to start from the caller's package.
-pub fn import_by_name(machine: &mut Machine<'_>, call: &Call) -> Option<Value> {
-    let import = Import { specifier: machine.str(call.get(0, "name")?)?.into(), name: None };
-    let module = machine.language().import(machine, &import, call.at)?;
-    let id = machine.model::<Module>(module)?.id(machine)?;
-    machine.run_module(id);
-    Some(module)
-}
-
 /// A method of an object that is not the project's.
 pub fn method(machine: &mut Machine<'_>, receiver: Value, name: &str, call: &Call) -> Option<Value> {
     Some(match name {
@@ -143,6 +145,6 @@ pub fn method(machine: &mut Machine<'_>, receiver: Value, name: &str, call: &Cal
         "run_in_executor" => machine.call(call.argument(1), Value::UNKNOWN, &shifted(call, 2)),
         "run_until_complete" => call.argument(0),
         "enter_context" | "enter_async_context" => syntax::enter(machine, call.argument(0), call),
-        _ => return None,
+        _ => files::method(machine, receiver, name, call)?,
     })
 }

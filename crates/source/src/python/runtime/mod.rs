@@ -6,9 +6,11 @@ pub mod class;
 mod collection;
 pub mod enums;
 pub mod fields;
+mod files;
 pub mod function;
 mod library;
 mod operator;
+pub mod packages;
 pub mod signature;
 pub mod syntax;
 mod text;
@@ -16,14 +18,12 @@ mod text;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use toolvet_core::Files;
-
 use super::import::{self, Resolver};
 use super::symbols::{self, is_library_name};
 use super::{lower, sdk};
-use crate::cache;
 use crate::eval::{At, Call, ClassId, Conventions, Env, Kind, Language, Machine, ModuleId, Root, Value};
 use crate::ir::{self, Expr, Import, Operator};
+use crate::{cache, data};
 pub use builtins::is_type as is_builtin_type;
 
 /// Up to here, a float holds every whole number.
@@ -36,11 +36,12 @@ const CONVENTIONS: Conventions = Conventions {
     words: ["True", "False", "None"],
 };
 
-pub struct Python<'f>(pub &'f Resolver<'f>);
+pub struct Python<'f>(pub Resolver<'f>);
 
 impl Language for Python<'_> {
     fn load(&self, path: &Path) -> Option<Arc<ir::Module>> {
-        Some(cache::lowered(self.0.read(path)?, lower::lower))
+        let file = self.0.files.read(path)?;
+        Some(if super::LANGUAGE.owns(path) { cache::lowered(file, lower::lower) } else { data::module(file) })
     }
 
     fn imported_files(&self, from: &Path, import: &Import) -> Vec<PathBuf> {
@@ -56,10 +57,10 @@ impl Language for Python<'_> {
     }
 
     fn global(&self, machine: &mut Machine<'_>, name: &str, at: At) -> Value {
-        let starred = if builtins::is_builtin(name) {
-            None
-        } else {
-            import::star_imported(machine, at.module, name, at)
+        let starred = match name {
+            _ if builtins::is_builtin(name) => None,
+            _ if name.starts_with("__") => packages::own_attribute(machine, name, at),
+            _ => import::star_imported(machine, at.module, name, at),
         };
         match starred {
             Some(value) if self.is_shown_where_named(machine, value) => value.shown_at(at),
@@ -82,6 +83,7 @@ impl Language for Python<'_> {
         match receiver.kind {
             Kind::Function(id) => function::member(machine, id, receiver, name, at),
             Kind::Class(id) => class::member(machine, id, name, at),
+            Kind::Symbol(_) => files::member(machine, receiver, name, at),
             Kind::Object(id) if !machine[id].is_map => {
                 class::instance_member(machine, id, receiver, name, at)
             }
@@ -130,12 +132,13 @@ impl Language for Python<'_> {
         }
         let path = is_library_name(machine, callee).then(|| machine.path_of(callee))??;
         match machine.library_of(callee)? {
-            "" if path.starts_with('%') => syntax::call(machine, self.0, &path, call),
+            "" if path.starts_with('%') => syntax::call(machine, &self.0, &path, call),
             "" if path.ends_with("Error") || path == "Exception" => {
                 Some(symbols::result_of(machine, callee, call))
             }
             "" => builtins::call(machine, &path, call),
             "mcp" | "mcp_types" | "fastmcp" | "google" => sdk::call(machine, callee, &path, call),
+            "logging" | "loguru" => sdk::stdout::note_logging(machine, &path, call),
             _ if symbols::last_part(&path) == "Field" => Some(symbols::result_of(machine, callee, call)),
             _ => library::call(machine, callee, &path, call),
         }
@@ -161,6 +164,11 @@ impl Language for Python<'_> {
 
     fn stand_in(&self, machine: &mut Machine<'_>, env: Env, annotation: &Expr) -> Option<Value> {
         class::stand_in(machine, env, annotation)
+    }
+
+    /// A server is often one command of a program that has many.
+    fn patience(&self) -> usize {
+        30_000
     }
 
     fn conventions(&self) -> &'static Conventions {

@@ -59,7 +59,7 @@ pub fn operate(
             machine.new_model(Generic { base, arguments: vec![left, right], written: None }, at)
         }
         // As a method, it stays known for a path.
-        (Operator::Divide, _) if machine.library_of(left) == Some("pathlib") => {
+        (Operator::Divide, _) if matches!(machine.library_of(left), Some("pathlib" | "importlib")) => {
             let method = machine.new_symbol(Term::Member(left, "joinpath".into()), at);
             symbols::result_of(machine, method, &Call::implicit(&[right], at))
         }
@@ -87,6 +87,15 @@ fn equals(machine: &Machine<'_>, left: Value, right: Value) -> Option<bool> {
     let number = |value: Value| value.number().or(value.as_bool().map(f64::from));
     if let Some((a, b)) = number(left).zip(number(right)) {
         return Some(a == b);
+    }
+    // Containers are compared by what they hold.
+    let size = |value: Value| {
+        machine
+            .length(value)
+            .filter(|_| machine.object(value).is_none_or(|it| it.is_map) && !machine.is_tracing())
+    };
+    if size(left).zip(size(right)).is_some_and(|(a, b)| a != b) {
+        return Some(false);
     }
     let is_fixed = |value: Value| {
         let is_marker = |name| builtins::is_type(name) || name == "Ellipsis";

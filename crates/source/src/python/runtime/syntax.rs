@@ -67,7 +67,7 @@ pub fn call(
         (SHOW, _) => text::printed(machine, first),
         (SLICE, _) => collection::slice(machine, first, &shifted(call, 1))?,
         (START_MAIN, _) => stdout::start_main(machine),
-        (END_MODULE, _) => stdout::end_module(machine),
+        (END_MODULE, _) => stdout::end_module(machine, at.module),
         (TRY_IMPORT, _) => {
             let is_present = resolver.is_present(machine.syntax(at.module)?.file.path(), machine.str(first)?);
             (is_present || machine.is_tracing()).then(|| none(call))?

@@ -1,8 +1,8 @@
 //! What the author wrote about a field and the schema does not say.
 
 use rustc_hash::FxHashMap;
-use toolvet_core::text::code;
-use toolvet_core::{Anchor, Fact, FactKind, Json, Safety, TextEdit};
+use toolvet_core::fault::python::{Fault, Place};
+use toolvet_core::{Anchor, Json, TextEdit};
 
 use super::field::Options;
 use super::{Declared, Generator};
@@ -10,7 +10,6 @@ use crate::eval::{At, ClassId, Machine, Value};
 use crate::ir::{Expr, ExprKind, Function};
 use crate::python::fix;
 use crate::python::lower::Extra;
-use crate::python::sdk::fact;
 use crate::python::symbols::made_by;
 use crate::text::Text;
 
@@ -21,18 +20,20 @@ const DIRECTIVES: &str = "noqa type: pylint pyright mypy ruff fmt: nosec pragma 
 #[derive(Clone)]
 pub struct Stray {
     pub text: Value,
-    /// Completes "the text for `x` is ...".
-    pub place: &'static str,
-    pub safety: Safety,
+    pub place: Place,
     /// What takes it away from there.
     pub removal: Vec<TextEdit>,
 }
 
-/// A fact about a property, kept until the property's place in a definition is known.
+/// A fault of a property, kept until the property's place in a definition is known.
 pub struct Note {
-    pub fact: Fact,
-    /// For lost text: where it was, and what to describe the property with.
-    pub moved: Option<(&'static str, String, Safety)>,
+    pub anchor: Anchor,
+    pub loss: Loss,
+}
+
+pub enum Loss {
+    Text { place: Place, field: String, text: String },
+    Constraint(Fault),
 }
 
 /// By the anchor of the property that they are about.
@@ -42,12 +43,7 @@ pub struct Notes(pub FxHashMap<Anchor, Vec<Note>>);
 impl Stray {
     pub fn attribute_docstring(machine: &Machine<'_>, text: Value) -> Option<Self> {
         let removal = vec![fix::remove_with_space(&machine.span(text.at)?)];
-        Some(Self {
-            text,
-            place: "in an attribute docstring, which pydantic ignores",
-            safety: Safety::Safe,
-            removal,
-        })
+        Some(Self { text, place: Place::AttributeDocstring, removal })
     }
 
     pub(super) fn find(
@@ -62,7 +58,7 @@ impl Stray {
         {
             return None;
         }
-        let kept = |text: Value, place, safety| Self { text, place, safety, removal: Vec::new() };
+        let kept = |text: Value, place| Self { text, place, removal: Vec::new() };
         let as_default = options.get("default").filter(|&default| {
             let is_sentence = machine.str(default).is_some_and(|text| text.split(' ').count() >= 3);
             let first = options.call.as_ref().and_then(|call| call.syntax.as_ref()?.arguments.first());
@@ -70,10 +66,8 @@ impl Stray {
         });
         let in_annotated = options.ignored_text;
         in_annotated
-            .map(|text| kept(text, "a plain string in `Annotated`, which this SDK ignores", Safety::Safe))
-            .or(as_default.map(|text| {
-                kept(text, "the first argument of `Field`, which is the default value", Safety::Unsafe)
-            }))
+            .map(|text| kept(text, Place::Annotated))
+            .or(as_default.map(|text| kept(text, Place::FieldDefault)))
             .or(field.stray.clone())
             .or_else(|| Self::comment(machine, field))
     }
@@ -84,11 +78,9 @@ impl Stray {
         let span = machine.span(at)?;
         let text = span.text().trim_start_matches('#').trim();
         let is_directive = DIRECTIVES.split(' ').any(|start| text.to_lowercase().starts_with(start));
-        // A comment may be for maintainers alone, so only its author can say that it should be sent.
         (text.contains(' ') && !is_directive && !text.contains('#')).then(|| Self {
             text: machine.new_text(Text::generated(text), at),
-            place: "in a comment",
-            safety: Safety::Unsafe,
+            place: Place::Comment,
             removal: vec![fix::remove_with_space(&span)],
         })
     }
@@ -102,26 +94,15 @@ impl Generator<'_, '_> {
         options: &Options,
         schema: &Json,
     ) {
-        if let Some((text, stray)) =
-            stray.as_ref().and_then(|stray| Some((self.machine.str(stray.text)?.to_string(), stray)))
+        let name = field.name.to_string();
+        if let Some(Stray { text, place, .. }) = stray
+            && let Some(written) = self.machine.str(text)
         {
-            let fact =
-                Fact::new(FactKind::DescriptionLost, self.anchor(stray.text.at, None), field.name.as_str());
-            let moved = Some((stray.place, text, stray.safety));
-            self.machine.state::<Notes>().0.entry(schema.anchor).or_default().push(Note { fact, moved });
+            self.note(schema, text.at, Loss::Text { place, field: name.clone(), text: written.into() });
         }
-        if let Some(flags) = options
-            .get("pattern")
-            .and_then(|pattern| made_by(self.machine, pattern, "compile")?.get(1, "flags"))
-        {
-            let message =
-                format!("the flags of the pattern of {} are not part of its schema", code(&field.name));
-            self.note_constraint(
-                schema,
-                flags.at,
-                message,
-                "write what the flags do into the pattern, as in `[a-zA-Z]`",
-            );
+        let pattern = options.get("pattern").and_then(|pattern| made_by(self.machine, pattern, "compile"));
+        if let Some(flags) = pattern.and_then(|call| call.get(1, "flags")) {
+            self.note(schema, flags.at, Loss::Constraint(Fault::PatternFlags { field: name }));
         }
     }
 
@@ -145,21 +126,17 @@ impl Generator<'_, '_> {
                 let stated = property.to_string().to_lowercase();
                 let is_stated = limits.iter().any(|limit| stated.contains(&limit.to_lowercase()));
                 if !limits.is_empty() && property.is_wholly_certain() && !is_stated {
-                    let (who, name) = (code(&own_name.name), code(name));
-                    let message = format!(
-                        "{who} refuses some values of {name}, but neither its schema nor its description says which"
-                    );
-                    let help =
-                        "declare the limit in `Field(...)` or with `Literal`, or state it in the description";
-                    self.note_constraint(property, env.at(own_name.range), message, help);
+                    let fault =
+                        Fault::HiddenLimit { validator: own_name.name.to_string(), field: name.into() };
+                    self.note(property, env.at(own_name.range), Loss::Constraint(fault));
                 }
             }
         }
     }
 
-    fn note_constraint(&mut self, property: &Json, at: At, message: String, help: &str) {
-        let fact = fact(self.machine, FactKind::ConstraintLost, at, message, help);
-        self.machine.state::<Notes>().0.entry(property.anchor).or_default().push(Note { fact, moved: None });
+    fn note(&mut self, property: &Json, at: At, loss: Loss) {
+        let note = Note { anchor: self.anchor(at, None), loss };
+        self.machine.state::<Notes>().0.entry(property.anchor).or_default().push(note);
     }
 }
 

@@ -1,6 +1,8 @@
 //! The JSON Schema that pydantic generates for a type.
 
+mod content;
 mod field;
+mod generic;
 mod lost;
 mod model;
 mod types;
@@ -12,8 +14,9 @@ use super::fix::{self, Site};
 use super::json::{self, open_object};
 use super::symbols::{Generic, is_ellipsis, library_name, made, type_arguments};
 use crate::eval::{At, Call, ClassId, Env, Kind, Machine, Value};
+use crate::ir::Name;
 pub use field::{Declared, FieldSyntax};
-pub use lost::{Note, Notes, Stray};
+pub use lost::{Loss, Note, Notes, Stray};
 pub use types::{alternatives, unwrap_type};
 
 /// Types within types. Real ones stay far below this.
@@ -71,9 +74,11 @@ pub struct Generator<'m, 'f> {
     style: Style,
     /// What the quoted annotations of the current field see.
     env: Option<Env>,
-    definitions: Vec<(ClassId, Member)>,
+    definitions: Vec<(Option<ClassId>, Member)>,
     /// The classes whose schemas are being made.
     open_classes: Vec<ClassId>,
+    /// The type variables of the current model, and what each stands for.
+    bindings: Vec<(Name, Value)>,
     found_recursion: bool,
     depth: usize,
 }
@@ -84,9 +89,17 @@ pub fn generate(
     style: Style,
     make: &dyn Fn(&mut Generator<'_, '_>) -> Json,
 ) -> Json {
-    let (definitions, open_classes) = Default::default();
-    let mut generator =
-        Generator { machine, style, env: None, definitions, open_classes, found_recursion: false, depth: 0 };
+    let (definitions, open_classes, bindings) = Default::default();
+    let mut generator = Generator {
+        machine,
+        style,
+        env: None,
+        definitions,
+        open_classes,
+        bindings,
+        found_recursion: false,
+        depth: 0,
+    };
     let mut root = make(&mut generator);
     if generator.found_recursion {
         return generate(machine, Style { inlines: false, ..style }, make);
@@ -108,8 +121,11 @@ pub fn model_json_schema(machine: &mut Machine<'_>, model: Value) -> Json {
 impl Generator<'_, '_> {
     /// Like [`Self::schema`], but a class is written out in place.
     pub fn root(&mut self, annotation: Value) -> Json {
-        match unwrap_type(self.machine, self.env, annotation).0.kind {
-            Kind::Class(class) => self.class_body(class),
+        let (plain, _) = unwrap_type(self.machine, self.env, annotation);
+        match plain.kind {
+            Kind::Class(class) => self.class_body(class, Vec::new()),
+            _ if let Some(applied) = self.applied(plain) => self.applied_body(applied),
+            _ if let Some(name) = self.content_type(plain) => self.content_body(name),
             _ => self.schema(annotation),
         }
     }
@@ -146,6 +162,8 @@ impl Generator<'_, '_> {
         let name = match plain.kind {
             Kind::Null => return Some(self.typed("null", at)),
             Kind::Class(class) => return Some(self.class(class)),
+            _ if let Some(bound) = self.bound_type(plain) => return Some(self.plain(bound)),
+            _ if let Some(applied) = self.applied(plain) => return Some(self.applied_class(applied)),
             Kind::OneOf(_) => {
                 let variant = self.machine.settled(plain);
                 return (!variant.is_unknown()).then(|| self.schema(variant));
@@ -153,6 +171,7 @@ impl Generator<'_, '_> {
             _ if let Some(made) = made(self.machine, plain).filter(|made| made.name.starts_with("con")) => {
                 return self.constrained(&made.name, &made.call);
             }
+            _ if let Some(name) = self.content_type(plain) => return Some(self.content_reference(name)),
             _ => library_name(self.machine, plain)?.to_string(),
         };
         Some(match (name.as_str(), &arguments[..]) {

@@ -6,7 +6,7 @@ use toolvet_core::json::Member;
 
 use super::{Declared, FieldSyntax, Generator, Stray, Titles};
 use crate::eval::{Call, Class, ClassId, Env, Kind, Value};
-use crate::ir::{Expr, ExprKind, ItemKind};
+use crate::ir::{Expr, ExprKind, ItemKind, Name};
 use crate::python::docstring;
 use crate::python::json::{self, open_object};
 use crate::python::runtime::{enums, fields};
@@ -20,27 +20,30 @@ impl Generator<'_, '_> {
     pub(super) fn class(&mut self, class: ClassId) -> Json {
         if self.style.inlines {
             self.found_recursion |= self.open_classes.contains(&class);
-            return if self.found_recursion { open_object() } else { self.class_body(class) };
+            return if self.found_recursion { open_object() } else { self.class_body(class, Vec::new()) };
         }
         let (name, at) = name_of(&self.machine[class]);
-        let index = self.definitions.iter().position(|(defined, _)| *defined == class).unwrap_or_else(|| {
-            let index = self.definitions.len();
-            self.machine.spend(index);
-            let is_taken = self.definitions.iter().any(|(_, other)| other.key == name);
-            let key = if is_taken { format!("{name}{index}") } else { name };
-            let anchor = self.anchor(at, None);
-            self.definitions.push((class, Member { key: key.into(), anchor, value: Json::NULL }));
-            self.definitions[index].1.value = self.class_body(class);
-            index
-        });
+        let index =
+            self.definitions.iter().position(|(defined, _)| *defined == Some(class)).unwrap_or_else(|| {
+                let index = self.definitions.len();
+                self.machine.spend(index);
+                let is_taken = self.definitions.iter().any(|(_, other)| other.key == name);
+                let key = if is_taken { format!("{name}{index}") } else { name };
+                let anchor = self.anchor(at, None);
+                self.definitions.push((Some(class), Member { key: key.into(), anchor, value: Json::NULL }));
+                self.definitions[index].1.value = self.class_body(class, Vec::new());
+                index
+            });
         let Member { key, value, .. } = &self.definitions[index].1;
         Json { partial: value.partial, ..Json::object([("$ref", format!("#/$defs/{key}").into())]) }
     }
 
-    pub(super) fn class_body(&mut self, index: ClassId) -> Json {
+    pub(super) fn class_body(&mut self, index: ClassId, mut bindings: Vec<(Name, Value)>) -> Json {
         let class = self.machine[index].clone();
         let (name, at) = name_of(&class);
         self.open_classes.push(index);
+        bindings.extend(self.inherited_bindings(index));
+        let outer = std::mem::replace(&mut self.bindings, bindings);
         let mut schema = if enums::is_enum(self.machine, index) {
             let members = enums::members(self.machine, index);
             self.enumeration(&members, at, None)
@@ -51,6 +54,7 @@ impl Generator<'_, '_> {
             open_object()
         };
         self.open_classes.pop();
+        self.bindings = outer;
         if self.style.titles != Titles::Nowhere && schema.get("title").is_none() {
             schema.set("title", name);
         }

@@ -19,6 +19,7 @@ use crate::python::json;
 /// Mounts that multiply at each level end here.
 const MAX_LISTED: usize = 200_000;
 const MAX_MOUNT_DEPTH: usize = 8;
+const MAX_VARIANTS: usize = 8;
 
 /// A component as one server lists it.
 struct Listed<'r> {
@@ -40,7 +41,7 @@ pub fn into_reading(machine: &mut Machine<'_>, root: &Path, unread: &[&Path]) ->
     let modules: Vec<_> = machine.modules().map(|(id, module)| (id, Arc::clone(module))).collect();
     for (id, module) in &modules {
         let Some(error) = module.errors.first() else { continue };
-        if is_server || crate::python::mentions_sdk(module.file.text()) {
+        if is_server || crate::package::mentions_mcp(module.file.text().as_bytes()) {
             let message =
                 format!("this file is not valid Python: {}", printable(&lower_first(&error.message)));
             let anchor = json::anchor(machine, At { module: *id, range: error.range }, None);
@@ -50,9 +51,10 @@ pub fn into_reading(machine: &mut Machine<'_>, root: &Path, unread: &[&Path]) ->
     }
     catalog.facts.extend(unread.iter().map(|path| unreadable(path, json::anchors(machine))));
     catalog.complete &= unread.is_empty();
-    catalog.facts.extend(stdout::facts(machine));
     let mut anchors = std::mem::take(json::anchors(machine));
     assemble::finish(machine, &mut catalog, &mut anchors, &handlers);
+    // The handlers have run by now, and shown what they print.
+    catalog.facts.extend(stdout::facts(machine, &mut anchors));
     if catalog.subjects.is_empty() && catalog.facts.iter().all(|fact| fact.kind != FactKind::SyntaxError) {
         return None;
     }
@@ -142,7 +144,7 @@ impl Registry {
 
     fn add_subjects(&self, listed: &[Listed<'_>], catalog: &mut Catalog) -> Vec<(usize, Handler)> {
         let (mut first_roots, mut places) =
-            (FxHashMap::<_, Option<ServerId>>::default(), FxHashSet::default());
+            (FxHashMap::<_, Option<ServerId>>::default(), FxHashMap::default());
         let mut dispatchers = self.servers.iter().filter_map(|server| server.dispatcher.as_ref());
         let only_dispatcher =
             dispatchers.next().filter(|first| dispatchers.all(|other| other.at == first.at));
@@ -166,7 +168,9 @@ impl Registry {
                 continue;
             }
             subject.conditional |= *first_roots.entry(name).or_insert(*root) != *root;
-            if !places.insert(place) && subject.conditional {
+            let first = *places.entry(place).or_insert(catalog.subjects.len());
+            if let Some(earlier) = catalog.subjects.get_mut(first).filter(|_| subject.conditional) {
+                add_variant(earlier, subject.definition);
                 continue;
             }
             catalog.complete &= root.is_some() && subject.definition.get("name").is_none_or(Json::is_certain);
@@ -183,6 +187,27 @@ impl Registry {
         }
         handlers
     }
+}
+
+/// One call declares the same name again. Where that is known and differs, either may be the one that is sent.
+fn add_variant(subject: &mut Subject, other: Json) {
+    let is_known =
+        other.is_wholly_certain() && (subject.definition.is_wholly_certain() || !subject.variants.is_empty());
+    if !is_known
+        || other == subject.definition
+        || subject.variants.len() == MAX_VARIANTS
+        || subject.variants.contains(&other)
+    {
+        return;
+    }
+    if subject.variants.is_empty() {
+        subject.variants.push(subject.definition.clone());
+    }
+    subject.definition.edit_members(|members| {
+        let differing = members.iter_mut().filter(|member| other.get(&member.key) != Some(&member.value));
+        differing.for_each(|member| member.value = Json::UNKNOWN.at(member.value.anchor));
+    });
+    subject.variants.push(other);
 }
 
 impl Mount {

@@ -1,8 +1,8 @@
 //! The tool, prompt or resource that an SDK makes of a function.
 
+use toolvet_core::fault::python::{Fault, Refusal};
 use toolvet_core::json::Member;
-use toolvet_core::text::code;
-use toolvet_core::{Fact, FactKind, Json, SubjectKind};
+use toolvet_core::{Fact, Json, SubjectKind};
 
 use super::notes::noted_facts;
 use super::output::output_schema;
@@ -12,7 +12,7 @@ use super::{Component, Registered, fact, low_level, stdout};
 use crate::eval::{At, Call, Entry, Kind, Machine, Value};
 use crate::ir::{ExprKind, Range};
 use crate::python::docstring::Docstring;
-use crate::python::fix::{Options, Site};
+use crate::python::fix::{self, Options, Site};
 use crate::python::json::{self, WroteAssumed, title_case};
 use crate::python::runtime::function::{is_assumed, wrapped_chain};
 use crate::python::runtime::signature::{self, Signature};
@@ -150,7 +150,11 @@ fn describe(machine: &mut Machine<'_>, draft: &mut Draft<'_>, doc: Option<Value>
         return draft.definition.set("description", description);
     }
     if draft.sdk.is_official() {
-        draft.definition.set("description", "");
+        // A function that a loop defines lacks its text once, however many names it gets.
+        let is_repeated =
+            [draft.function.at, draft.options.at].iter().all(|&at| fix::is_in_loop(machine, at));
+        let anchor = json::anchor(machine, if is_repeated { draft.options.at } else { At::NOWHERE }, None);
+        draft.definition.set("description", Json::from("").at(anchor));
     }
     check_missing_docstring(machine, draft);
 }
@@ -161,10 +165,9 @@ fn check_missing_docstring(machine: &mut Machine<'_>, draft: &mut Draft<'_>) -> 
     let first = body.body.first().filter(|it| {
         matches!(it.kind, ExprKind::Template(_)) && it.range.start == original.syntax.body.range.start
     })?;
-    let (at, name) = (original.env.at(first.range), code(&original.syntax.name.as_ref()?.name).to_string());
-    let message = format!("an f-string is not a docstring, so {name} is sent with no description");
-    let fact =
-        fact(machine, FactKind::DescriptionLost, at, message, "pass it to the decorator as `description=`");
+    let fault = Fault::FormattedDocstring { function: original.syntax.name.as_ref()?.name.to_string() };
+    let at = original.env.at(first.range);
+    let fact = fact(machine, at, fault);
     draft.facts.push(Fact { pointer: "/description".into(), ..fact });
     Some(())
 }
@@ -200,13 +203,7 @@ fn finish_tool(machine: &mut Machine<'_>, draft: &mut Draft<'_>) {
     let foreign =
         draft.options.named.iter().find(|it| !TOOL_OPTIONS.contains(&it.key.as_str()) && !it.value.maybe);
     if let Some(keyword) = foreign.filter(|_| draft.sdk.is_official()) {
-        refuse(
-            machine,
-            draft,
-            keyword.key_at,
-            format!("the option {}", code(&keyword.key)),
-            "remove it, or put it under `meta=`",
-        );
+        refuse(machine, draft, keyword.key_at, Refusal::Option(keyword.key.to_string()));
     }
     let input = input_schema(machine, draft);
     draft.definition.set("inputSchema", input);

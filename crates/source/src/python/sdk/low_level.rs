@@ -172,7 +172,9 @@ fn write_definitions(machine: &mut Machine<'_>) {
     let is_on_mcp_2 = registry(machine).components.iter().any(|it| it.written.is_some())
         && likely_sdk(machine).is_on_mcp_2();
     for id in (0..registry(machine).components.len()).map(ComponentId) {
-        let Component { written: Some(written), at, .. } = registry(machine)[id] else { continue };
+        let Component { written: Some(written), at, is_assumed, .. } = registry(machine)[id] else {
+            continue;
+        };
         let (definition, variants) = machine.with_variants(&mut |machine| {
             let mut definition = machine.task(|machine| json::of(machine, written));
             // Only `mcp` 2 has these spellings, so code that uses one is written for it.
@@ -185,7 +187,7 @@ fn write_definitions(machine: &mut Machine<'_>) {
             }
             definition
         });
-        let is_assumed = std::mem::take(&mut machine.state::<WroteAssumed>().0);
+        let is_assumed = std::mem::take(&mut machine.state::<WroteAssumed>().0) || is_assumed;
         let is_known = |key: &str| definition.get(key).is_some_and(Json::is_certain);
         let is_described = is_known("inputSchema") && is_known("description");
         // One without content is only passed along, as in a proxy.

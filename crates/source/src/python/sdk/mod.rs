@@ -1,5 +1,6 @@
 //! A model of the SDKs: what their calls declare, and what they would then send.
 
+mod adk;
 mod catalog;
 mod function;
 mod handler;
@@ -16,10 +17,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use toolvet_core::{Fact, FactKind, Json, SourceFile, SubjectKind};
+use toolvet_core::fault::python::Fault;
+use toolvet_core::{Fact, Json, SourceFile, SubjectKind};
 
 use super::json;
-use super::symbols::{last_part, made_by};
+use super::symbols::last_part;
 use crate::eval::{At, Call, Entry, Machine, Model, Moment, Value};
 use crate::handler::Handler;
 pub use catalog::into_reading;
@@ -47,6 +49,8 @@ struct Registry {
     list_handlers: Vec<(ServerId, SubjectKind, Value)>,
     /// About no one subject.
     facts: Vec<Fact>,
+    /// One fact says so for the whole package.
+    lacks_api: bool,
     /// Components are hidden or changed in a way that is not followed.
     incomplete: bool,
     requirements: FxHashMap<&'static str, Option<Requirement>>,
@@ -150,16 +154,7 @@ pub fn call(machine: &mut Machine<'_>, callee: Value, path: &str, call: &Call) -
         return None;
     }
     if path.starts_with("google.") {
-        let function =
-            made_by(machine, call.argument(0), "FunctionTool").filter(|_| name == "adk_to_mcp_tool_type")?;
-        let options = Call::implicit(&[], function.at);
-        return function::register(
-            machine,
-            Sdk::Other,
-            SubjectKind::Tool,
-            function.get(0, "func")?,
-            &options,
-        );
+        return adk::call(machine, name, call);
     }
     if let Some(server) = server::new(machine, path, call) {
         return Some(server);
@@ -183,8 +178,8 @@ pub fn call(machine: &mut Machine<'_>, callee: Value, path: &str, call: &Call) -
     None
 }
 
-pub fn fact(machine: &mut Machine<'_>, kind: FactKind, at: At, message: String, help: &str) -> Fact {
-    Fact { help: Some(help.into()), ..Fact::new(kind, json::anchor(machine, at, None), message) }
+pub fn fact(machine: &mut Machine<'_>, at: At, fault: Fault) -> Fact {
+    Fact::of(toolvet_core::fault::Fault::Python(fault), json::anchor(machine, at, None))
 }
 
 fn requirement(machine: &mut Machine<'_>, name: &'static str) -> Option<Requirement> {

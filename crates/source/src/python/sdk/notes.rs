@@ -1,10 +1,10 @@
 //! The facts about a definition's properties, which were noted while its schema was made.
 
-use toolvet_core::text::{code, list};
-use toolvet_core::{Fact, Fix, Json, Pointer, Safety};
+use toolvet_core::fault::python::{Fault, LostText};
+use toolvet_core::{Fact, Json, Pointer, fault};
 
 use crate::eval::Machine;
-use crate::python::schema::{Note, Notes};
+use crate::python::schema::{Loss, Note, Notes};
 
 /// The facts that were noted about the properties of this definition's input.
 pub fn noted_facts(machine: &Machine<'_>, definition: &Json) -> Vec<Fact> {
@@ -13,17 +13,27 @@ pub fn noted_facts(machine: &Machine<'_>, definition: &Json) -> Vec<Fact> {
         find_notes(all, input, &"/inputSchema".into(), &mut notes);
     }
     // The lost texts of one object that share a cause are one finding.
-    let cause = |(pointer, note): &(Pointer, &Note)| {
-        Some((pointer.split_last()?.0.to_string(), note.moved.as_ref()?.0))
+    let cause = |(pointer, note): &(Pointer, &Note)| match note.loss {
+        Loss::Text { place, .. } => Some((pointer.split_last()?.0.to_string(), place)),
+        Loss::Constraint(_) => None,
     };
     notes.sort_by_cached_key(cause);
     let facts = notes.chunk_by(|a, b| cause(a).is_some() && cause(a) == cause(b)).map(|group| {
         let (pointer, note) = &group[0];
-        let mut fact = Fact { pointer: pointer.clone(), ..note.fact.clone() };
-        note.moved.iter().for_each(|(place, _, safety)| describe_loss(&mut fact, group, place, *safety));
-        fact
+        let fault = match &note.loss {
+            Loss::Text { place, .. } => {
+                Fault::TextLost { place: *place, fields: group.iter().filter_map(lost_text).collect() }
+            }
+            Loss::Constraint(fault) => fault.clone(),
+        };
+        Fact { pointer: pointer.clone(), ..Fact::of(fault::Fault::Python(fault), note.anchor) }
     });
     facts.collect()
+}
+
+fn lost_text((pointer, note): &(Pointer, &Note)) -> Option<LostText> {
+    let Loss::Text { field, text, .. } = &note.loss else { return None };
+    Some(LostText { field: field.clone(), pointer: pointer.clone(), text: text.clone() })
 }
 
 fn find_notes<'r>(all: &'r Notes, node: &Json, pointer: &Pointer, found: &mut Vec<(Pointer, &'r Note)>) {
@@ -36,18 +46,4 @@ fn find_notes<'r>(all: &'r Notes, node: &Json, pointer: &Pointer, found: &mut Ve
     for (index, item) in node.items().iter().enumerate().filter(|(_, item)| item.is_object()) {
         find_notes(all, item, &pointer.clone().index(index), found);
     }
-}
-
-/// The message of each note is the name of its field.
-fn describe_loss(fact: &mut Fact, group: &[(Pointer, &Note)], place: &str, safety: Safety) {
-    let names = list(group.iter().map(|(_, note)| code(&note.fact.message)), "and");
-    let schemas = if group.len() == 1 { "its schema has" } else { "their schemas have" };
-    fact.message = format!("the text for {names} is {place}, so {schemas} no description");
-    fact.help = Some("move the text into `Field(description=...)`".into());
-    let texts = group.iter().filter_map(|(pointer, note)| {
-        Some((pointer.clone().key("description"), note.moved.as_ref()?.1.as_str()))
-    });
-    fact.fix = Some(
-        texts.fold(Fix::new(safety, "Move the text into `Field`"), |fix, (path, text)| fix.add(path, text)),
-    );
 }

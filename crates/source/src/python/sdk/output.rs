@@ -71,9 +71,19 @@ fn shape(machine: &Machine<'_>, sdk: Sdk, plain: Value) -> Shape {
     let has_string_keys = arguments.first().is_some_and(|&key| library_name(machine, key) == Some("str"));
     if let Some(content) = content_in(machine, plain, 8) {
         let is_a_model = !matches!(content, "Image" | "Audio" | "CallToolResult");
-        return if sdk.is_official_1() && is_a_model { Shape::Unknown } else { Shape::Absent };
+        return match (sdk.is_official_1() && is_a_model, content) {
+            (false, _) => Shape::Absent,
+            (true, "ContentBlock" | "ResourceLink") => Shape::Unknown,
+            (true, _) => {
+                if is_bare {
+                    Shape::Itself
+                } else {
+                    Shape::Wrapped
+                }
+            }
+        };
     }
-    match (plain.kind, sdk.is_official()) {
+    match (machine.plain(plain).kind, sdk.is_official()) {
         (Kind::Class(class), _) if fields::has_fields(machine, class) => Shape::Itself,
         (Kind::Class(class), true) if enums::is_enum(machine, class) => Shape::Absent,
         (Kind::Class(class), false) if enums::is_enum(machine, class) => Shape::Wrapped,

@@ -1,6 +1,6 @@
 //! Servers, and the calls that add to them.
 
-use toolvet_core::text::code;
+use toolvet_core::fault::python::{Api, Fault};
 use toolvet_core::{FactKind, Json, SubjectKind};
 
 use super::version::Sdk;
@@ -11,7 +11,7 @@ use super::{
 use crate::eval::{At, Call, Kind, Machine, Model, Value};
 use crate::ir::{Binding, Name};
 use crate::python::json;
-use crate::python::runtime::function::{Partial, property, wrapped_chain};
+use crate::python::runtime::function::{Partial, one_wrapper, property, wrapped_chain};
 use crate::python::runtime::shifted;
 use crate::python::symbols::last_part;
 
@@ -61,7 +61,7 @@ impl Decorator {
                 register(machine, server, &self.method, function, &self.options);
             }
             Some(server) => {
-                check_major(machine, 1, "decorators on the low-level `Server`", &self.options);
+                check_major(machine, Api::LowLevelDecorators, &self.options);
                 low_level::add_handler(machine, server, &self.method, function, false);
             }
             None => {
@@ -97,9 +97,12 @@ pub fn new(machine: &mut Machine<'_>, path: &str, call: &Call) -> Option<Value> 
         if has_handlers && path.ends_with(".Server") { official(machine, 2) } else { sdk_of(machine, path)? };
     let server = add(machine, sdk, true, false);
     match last_part(path) {
-        "FastMCP" if sdk.is_official() => check_major(machine, 1, "`mcp.server.fastmcp`", call),
-        "MCPServer" => check_major(machine, 2, "`MCPServer`", call),
+        "FastMCP" if sdk.is_official() => check_major(machine, Api::FastMcp, call),
+        "MCPServer" => check_major(machine, Api::McpServer, call),
         _ => {}
+    }
+    if sdk.is_official() && last_part(path) != "Server" {
+        stdout::note_root_logger(machine);
     }
     read_constructor(machine, server, call);
     Some(machine.new_model(Handle(server), call.at))
@@ -159,8 +162,9 @@ pub(super) fn read_constructor(machine: &mut Machine<'_>, server: ServerId, call
 }
 
 /// Reports an API that the installed major version of `mcp` does not have.
-fn check_major(machine: &mut Machine<'_>, needed: u32, what: &str, call: &Call) {
-    let Some(found) = requirement(machine, "mcp").filter(|found| found.version.0.min(2) != needed) else {
+fn check_major(machine: &mut Machine<'_>, api: Api, call: &Call) {
+    let Some(found) = requirement(machine, "mcp").filter(|found| found.version.0.min(2) != api.major())
+    else {
         return;
     };
     // fastmcp brings its own bound, and code that names both APIs has a fallback.
@@ -170,16 +174,10 @@ fn check_major(machine: &mut Machine<'_>, needed: u32, what: &str, call: &Call) 
     {
         return;
     }
-    let (installed, help) =
-        if needed == 1 { (2, "require `mcp<2`, or move to the 2.x API") } else { (1, "require `mcp>=2`") };
-    let manifest = found.span.file.path().file_name().unwrap_or_default().to_string_lossy();
-    let message = format!(
-        "{} installs `mcp` {installed}, which has no {what}, so the server fails at start",
-        code(&manifest)
-    );
-    if registry(machine).facts.iter().all(|fact| fact.help.as_deref() != Some(help)) {
+    let manifest = found.span.file.path().file_name().unwrap_or_default().to_string_lossy().into();
+    if !std::mem::replace(&mut registry(machine).lacks_api, true) {
         let callee = call.syntax.as_ref().map_or(call.at, |syntax| call.at.on(syntax.callee.range));
-        let fact = fact(machine, FactKind::RegistrationFails, callee, message, help);
+        let fact = fact(machine, callee, Fault::MissingApi { manifest, api });
         registry(machine).facts.push(fact);
     }
 }
@@ -241,16 +239,7 @@ pub(super) fn decorator(
     if matches!(function.kind, Kind::Function(_))
         && server.is_some_and(|server| is_official(&registry(machine)[server]))
     {
-        let message = format!(
-            "the official SDK throws when `{method}` is given a function, so the server fails at start"
-        );
-        let fact = fact(
-            machine,
-            FactKind::RegistrationFails,
-            call.at,
-            message,
-            &format!("call it first, as in `@mcp.{method}()`"),
-        );
+        let fact = fact(machine, call.at, Fault::UncalledDecorator { method: method.into() });
         registry(machine).facts.push(fact);
     }
     Decorator { server, method: method.into(), options: without_function(call) }.apply(machine, function);
@@ -268,6 +257,7 @@ pub fn unattached(machine: &mut Machine<'_>, path: &str, call: &Call) -> Option<
 }
 
 fn register(machine: &mut Machine<'_>, server: ServerId, method: &str, added: Value, options: &Call) {
+    let added = one_wrapper(machine, added);
     if let Kind::OneOf(_) = added.kind {
         machine.for_each_choice(added, &mut |machine, added| {
             register(machine, server, method, added, options);

@@ -1,7 +1,7 @@
 //! A function's parameters as an input schema, and the signatures that an SDK refuses or misreads.
 
-use toolvet_core::text::code;
-use toolvet_core::{Fact, FactKind, Fix, Json, Pointer, Safety, SubjectKind};
+use toolvet_core::fault::python::{Fault, Place, Refusal, Scalar, Sdk, Variadic};
+use toolvet_core::{Fact, Json, Pointer, SubjectKind};
 
 use super::fact;
 use super::function::Draft;
@@ -110,10 +110,9 @@ fn is_injected(machine: &mut Machine<'_>, field: &Declared) -> bool {
     is_context || field.default.iter().chain(&metadata).any(is_dependency)
 }
 
-pub(super) fn refuse(machine: &mut Machine<'_>, draft: &mut Draft<'_>, at: At, cause: String, help: &str) {
-    let sdk = if draft.sdk.is_official() { "the official SDK" } else { "fastmcp" };
-    let message = format!("{sdk} refuses {cause}, so the server fails at start");
-    draft.facts.push(fact(machine, FactKind::RegistrationFails, at, message, help));
+pub(super) fn refuse(machine: &mut Machine<'_>, draft: &mut Draft<'_>, at: At, refusal: Refusal) {
+    let by = if draft.sdk.is_official() { Sdk::Official } else { Sdk::Fastmcp };
+    draft.facts.push(fact(machine, at, Fault::Refused { by, refusal }));
 }
 
 fn check_variadics(
@@ -127,24 +126,17 @@ fn check_variadics(
         .iter()
         .filter(|it| matches!(it.kind, ParameterKind::Rest | ParameterKind::NamedRest));
     let Some(first) = variadics.clone().next() else { return };
-    let written = code(machine.source(first.written)).to_string();
     let decorator =
         if let Kind::Function(id) = draft.function.kind { replacing_decorator(machine, id) } else { None };
-    let (at, cause, help) = match decorator {
-        Some(decorator) => (
-            decorator,
-            format!("the {written} of this decorator's wrapper"),
-            "put `@functools.wraps(...)` on the wrapper",
-        ),
-        None => (first.written, written, "name each parameter"),
-    };
+    let variadic =
+        Variadic { written: machine.source(first.written).into(), is_in_wrapper: decorator.is_some() };
+    let at = decorator.unwrap_or(first.written);
     if draft.sdk.is_official() {
-        let message = format!("the official SDK advertises {cause} as one required argument");
         let pointer = if decorator.is_some() { Pointer::ROOT } else { property(&first.field.name) };
-        draft.facts.push(Fact { pointer, ..fact(machine, FactKind::SchemaLost, at, message, help) });
+        draft.facts.push(Fact { pointer, ..fact(machine, at, Fault::VariadicAdvertised(variadic)) });
         fields.extend(variadics.map(|it| Declared { syntax: None, ..it.field.clone() }));
     } else if draft.kind == SubjectKind::Tool {
-        refuse(machine, draft, at, cause, help);
+        refuse(machine, draft, at, Refusal::Variadic(variadic));
     }
 }
 
@@ -162,46 +154,28 @@ fn check_order(machine: &mut Machine<'_>, draft: &mut Draft<'_>, fields: &[Decla
     if let Some(field) =
         later.find(|field| !field.may_lose_default && is_required(field)).filter(|_| !draft.sdk.is_official())
     {
-        let cause = format!("the required parameter {} after one that has a default", code(&field.name));
-        refuse(machine, draft, field.at, cause, "move it before the parameters that have defaults");
+        refuse(machine, draft, field.at, Refusal::RequiredAfterDefault(field.name.to_string()));
     }
 }
 
 fn check_parameter(machine: &mut Machine<'_>, draft: &mut Draft<'_>, field: &Declared) {
-    let (name, pointer) = (code(&field.name), property(&field.name));
-    if draft.sdk.is_official() && field.name.starts_with('_') {
-        refuse(
-            machine,
-            draft,
-            field.at,
-            format!("the parameter {name}, whose name starts with an underscore"),
-            "rename it",
-        );
+    let parameter = field.name.to_string();
+    if draft.sdk.is_official() && parameter.starts_with('_') {
+        refuse(machine, draft, field.at, Refusal::Underscore(parameter.clone()));
     }
-    let types = match field.default.map(|default| default.kind) {
+    let default = match field.default.map(|default| default.kind) {
         _ if field.annotation.is_some() || draft.kind != SubjectKind::Tool => return,
-        Some(Kind::Bool(_)) => Some(("bool", "boolean")),
-        Some(Kind::Number(_)) => Some(("int", "integer")),
-        Some(Kind::Float(_)) => Some(("float", "number")),
+        Some(Kind::Bool(_)) => Some(Scalar::Bool),
+        Some(Kind::Number(_)) => Some(Scalar::Int),
+        Some(Kind::Float(_)) => Some(Scalar::Float),
         _ => None,
     };
-    let fact = if field.name == "ctx" {
-        let message = format!(
-            "{name} has no `Context` annotation, so it is advertised as an argument and never injected"
-        );
-        fact(machine, FactKind::SchemaLost, field.at, message, "annotate it as `ctx: Context`")
-    } else if let Some((python, json)) = types.filter(|_| draft.sdk.is_official()) {
-        let message = format!("{name} has no annotation, so the official SDK advertises it as a string");
-        let fix = Fix::new(Safety::Unsafe, format!("Annotate it as `{python}`"))
-            .replace(pointer.clone().key("type"), json);
-        Fact {
-            fix: Some(fix),
-            ..fact(machine, FactKind::SchemaLost, field.at, message, &format!("annotate it as `{python}`"))
-        }
-    } else {
-        return;
+    let fault = match default.filter(|_| draft.sdk.is_official()) {
+        _ if parameter == "ctx" => Fault::ContextAdvertised { parameter },
+        Some(default) => Fault::AdvertisedAsString { parameter, default },
+        None => return,
     };
-    draft.facts.push(Fact { pointer, ..fact });
+    draft.facts.push(Fact { pointer: property(&field.name), ..fact(machine, field.at, fault) });
 }
 
 pub(super) fn check_uri_parameters(machine: &mut Machine<'_>, draft: &mut Draft<'_>, uri: Value) {
@@ -216,16 +190,12 @@ pub(super) fn check_uri_parameters(machine: &mut Machine<'_>, draft: &mut Draft<
     let fields = sent_parameters(machine, &draft.options, signature);
     let mut needed = fields.iter().filter(|field| draft.sdk.is_official_1() || field.default.is_none());
     let unused = names.iter().find(|&&name| fields.iter().all(|field| field.name != name));
-    let cause = match (unused, needed.find(|field| !names.contains(&field.name.as_str()))) {
-        (Some(name), _) => {
-            format!("this URI, whose variable {} is not a parameter of the function", code(name))
-        }
-        (_, Some(field)) => {
-            format!("this URI, which has no variable for the parameter {}", code(&field.name))
-        }
+    let refusal = match (unused, needed.find(|field| !names.contains(&field.name.as_str()))) {
+        (Some(name), _) => Refusal::VariableWithoutParameter(name.to_string()),
+        (_, Some(field)) => Refusal::ParameterWithoutVariable(field.name.to_string()),
         _ => return,
     };
-    refuse(machine, draft, uri.at, cause, "give the variables and the parameters the same names");
+    refuse(machine, draft, uri.at, refusal);
 }
 
 fn property(name: &str) -> Pointer {
@@ -256,8 +226,8 @@ fn document(machine: &mut Machine<'_>, draft: &Draft<'_>, field: &mut Declared) 
     } else {
         Vec::new()
     };
-    let place = if is_sent { "only in the docstring" } else { "in a docstring that `description=` replaces" };
-    field.stray = Some(Stray { text, place, safety: Safety::Safe, removal });
+    let place = if is_sent { Place::Docstring } else { Place::ReplacedDocstring };
+    field.stray = Some(Stray { text, place, removal });
     Some(())
 }
 

@@ -1,15 +1,17 @@
-//! `print` in a server that speaks on standard output.
+//! Printing and logging in a server that speaks on standard output.
 
 use rustc_hash::FxHashSet;
-use toolvet_core::text::{code, shorten};
-use toolvet_core::{Fact, FactKind};
+use toolvet_core::fault::python::Fault;
+use toolvet_core::{Fact, fault};
 
-use super::fact;
 use super::version::Sdk;
+use crate::anchors::Anchors;
 use crate::eval::{At, Call, ConditionId, Machine, ModuleId, Value};
 use crate::ir::Range;
+use crate::python::fix::Site;
 use crate::python::lower::Extra;
 use crate::python::runtime::function::wrapped_chain;
+use crate::python::symbols::{last_part, library_path};
 
 /// Code that has one of these may have sent its prints elsewhere.
 const REDIRECTIONS: &[&str] = &["sys.stdout =", "redirect_stdout", "builtins.print", "os.dup2"];
@@ -18,6 +20,14 @@ const REDIRECTIONS: &[&str] = &["sys.stdout =", "redirect_stdout", "builtins.pri
 struct Evidence {
     may_use_stdio: bool,
     uses_http: bool,
+    /// Some tool runs with standard output as it is. From `mcp` 2 on, that is diverted while requests are served.
+    is_exposed: bool,
+    /// `basicConfig` does nothing a second time.
+    has_root_logger: bool,
+    /// The log handlers on standard output that running each module installs.
+    loggers: Vec<(ModuleId, At)>,
+    /// What the tools print, at any depth of calls.
+    in_handlers: Vec<At>,
     /// These count only if the server may use stdio.
     suspects: Vec<At>,
     /// The modules that hold handlers, or start a server.
@@ -28,8 +38,10 @@ struct Evidence {
     suspended: Vec<Vec<Print>>,
 }
 
+#[derive(Clone, Copy)]
 struct Print {
     at: At,
+    is_logger: bool,
     path: Option<ConditionId>,
     entered: Option<At>,
 }
@@ -43,9 +55,13 @@ pub fn start_module(machine: &mut Machine<'_>) {
     suspended.push(std::mem::take(printed));
 }
 
-pub fn end_module(machine: &mut Machine<'_>) -> Value {
-    let Evidence { printed, suspended, .. } = machine.state();
-    *printed = suspended.pop().unwrap_or_default();
+pub fn end_module(machine: &mut Machine<'_>, module: ModuleId) -> Value {
+    let Evidence { printed, suspended, loggers, .. } = machine.state();
+    let own = std::mem::replace(printed, suspended.pop().unwrap_or_default());
+    let lasting = own.into_iter().filter(|print| print.is_logger && print.path.is_none());
+    loggers.extend(lasting.clone().map(|print| (module, print.at)));
+    // The module that imports this one has them too.
+    printed.extend(lasting.filter(|_| !suspended.is_empty()));
     Value::UNDEFINED
 }
 
@@ -55,10 +71,42 @@ pub fn start_main(machine: &mut Machine<'_>) -> Value {
 }
 
 pub fn note_print(machine: &mut Machine<'_>, at: At) {
-    if !machine.is_tracing() && prints(machine, at.module).binary_search(&at.range).is_ok() {
-        let print = Print { at, path: machine.path(), entered: machine.entered() };
-        machine.state::<Evidence>().printed.push(print);
+    match prints(machine, at.module).binary_search(&at.range) {
+        Ok(_) if machine.is_tracing() => machine.state::<Evidence>().in_handlers.push(at),
+        Ok(_) => note(machine, at, false),
+        Err(_) => {}
     }
+}
+
+fn note(machine: &mut Machine<'_>, at: At, is_logger: bool) {
+    let print = Print { at, is_logger, path: machine.path(), entered: machine.entered() };
+    machine.state::<Evidence>().printed.push(print);
+}
+
+pub(super) fn note_root_logger(machine: &mut Machine<'_>) {
+    machine.state::<Evidence>().has_root_logger = true;
+}
+
+/// Looks at a call of a logging library, and leaves it to the evaluator.
+pub fn note_logging(machine: &mut Machine<'_>, path: &str, call: &Call) -> Option<Value> {
+    let stream = match last_part(path) {
+        _ if machine.is_tracing() => return None,
+        "basicConfig" => {
+            let evidence = machine.state::<Evidence>();
+            if std::mem::replace(&mut evidence.has_root_logger, true) && call.option("force").is_none() {
+                evidence.printed.retain(|print| !call.at.contains(print.at));
+                return None;
+            }
+            call.option("stream")?
+        }
+        "StreamHandler" => call.get(0, "stream")?,
+        "add" => call.get(0, "sink")?,
+        _ => return None,
+    };
+    if !stream.maybe && library_path(machine, stream)? == "sys.stdout" {
+        note(machine, call.at, true);
+    }
+    None
 }
 
 pub(super) fn note_transport(machine: &mut Machine<'_>, call: &Call) {
@@ -83,7 +131,13 @@ pub(super) fn note_run(machine: &mut Machine<'_>, on_stdio: Option<bool>, at: At
     if on_stdio == Some(true) {
         // Only what is printed on every way here.
         let certain = evidence.printed.iter().filter(|it| it.entered == entered && passed.contains(&it.path));
-        evidence.suspects.extend(certain.map(|print| print.at));
+        for print in certain {
+            if print.is_logger {
+                evidence.loggers.push((at.module, print.at))
+            } else {
+                evidence.suspects.push(print.at)
+            }
+        }
         evidence.modules.push(at.module);
     }
 }
@@ -95,27 +149,37 @@ pub(super) fn note_handler(machine: &mut Machine<'_>, sdk: Sdk, handler: Value) 
     };
     let all = prints(machine, at.module);
     let inside = all[all.partition_point(|print| print.start < at.range.start)..].iter();
-    // From `mcp` 2 on, standard output is diverted while requests are served.
-    let inside: Vec<At> =
-        inside.take_while(|it| it.end <= at.range.end && !sdk.is_on_mcp_2()).map(|&it| at.on(it)).collect();
+    let inside: Vec<At> = inside.take_while(|it| it.end <= at.range.end).map(|&it| at.on(it)).collect();
     let evidence = machine.state::<Evidence>();
     if sdk != Sdk::Other {
+        evidence.is_exposed |= !sdk.is_on_mcp_2();
         evidence.modules.push(at.module);
-        evidence.suspects.extend(inside);
+        evidence.in_handlers.extend(inside);
     }
 }
 
-pub(super) fn facts(machine: &mut Machine<'_>) -> Vec<Fact> {
-    let Evidence { may_use_stdio, uses_http, mut suspects, mut modules, .. } =
-        std::mem::take(machine.state());
+pub(super) fn facts(machine: &mut Machine<'_>, anchors: &mut Anchors<Site>) -> Vec<Fact> {
+    let Evidence {
+        may_use_stdio,
+        uses_http,
+        is_exposed,
+        loggers,
+        in_handlers,
+        mut suspects,
+        mut modules,
+        ..
+    } = std::mem::take(machine.state());
     modules.sort_unstable();
     modules.dedup();
-    for module in modules {
+    for &module in &modules {
         let top_level = machine.syntax(module).into_iter().flat_map(|syntax| &syntax.body).map(|it| it.range);
+        let printing = top_level.filter(|it| prints(machine, module).binary_search(it).is_ok());
+        suspects.extend(printing.map(|range| At { module, range }));
+    }
+    if is_exposed {
+        suspects.extend(in_handlers);
         suspects.extend(
-            top_level
-                .filter(|it| prints(machine, module).binary_search(it).is_ok())
-                .map(|range| At { module, range }),
+            loggers.iter().filter(|(module, _)| modules.binary_search(module).is_ok()).map(|it| it.1),
         );
     }
     let is_redirected =
@@ -125,19 +189,11 @@ pub(super) fn facts(machine: &mut Machine<'_>) -> Vec<Fact> {
     }
     let mut seen = FxHashSet::default();
     suspects.retain(|&at| seen.insert(at) && !machine.is_bound(machine.module_env(at.module), "print"));
-    let facts = suspects.into_iter().map(|at| {
-        let call = machine.source(at).split_whitespace().collect::<Vec<_>>().join(" ");
-        let message = format!(
-            "{} writes into the protocol stream, where a stdio client expects only messages",
-            code(&shorten(&call, 40))
-        );
-        fact(
-            machine,
-            FactKind::StdoutWrite,
-            at,
-            message,
-            "write to standard error instead, with `file=sys.stderr` or `logging`",
-        )
+    let facts = suspects.into_iter().filter_map(|at| {
+        let (call, is_print) =
+            (machine.source(at).into(), prints(machine, at.module).binary_search(&at.range).is_ok());
+        let fault = if is_print { Fault::Prints { call } } else { Fault::LogsToStdout { call } };
+        Some(Fact::of(fault::Fault::Python(fault), anchors.add(machine.span(at)?)))
     });
     facts.collect()
 }

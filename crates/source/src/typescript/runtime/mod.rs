@@ -14,7 +14,6 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use files::DataFiles;
 pub use module::ASSUMED_ZOD;
 pub use pick::expanded;
 pub use replace::Regex;

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use toolvet_core::{Files, SourceFile};
 use toolvet_readers::Encoding;
 
-use crate::Error;
 use crate::draft::Draft;
+use crate::{Error, saved};
 
 pub const MAX_LIST_BYTES: u64 = 256 << 20;
 pub const MAX_SOURCE_BYTES: u64 = 8 << 20;
@@ -37,18 +37,21 @@ impl Overlay {
             None if !self.allows(path) => {
                 Err(Error::file("read", path, "it leads out of the project's root"))
             }
-            None => Ok(SourceFile::new(path, decode_file(path, limit)?.0)),
+            None if limit <= MAX_SOURCE_BYTES => saved::remembered(path, limit, || open_saved(path, limit)),
+            None => open_saved(path, limit),
         }
     }
 
-    /// Whether a saved source file within the size limit has `mcp` in it, in any encoding that extends ASCII.
+    /// Whether a source file within the size limit has to do with MCP, even one that cannot be decoded.
     pub fn mentions_mcp(&self, path: &Path) -> bool {
+        if let Ok(file) = self.open(path, MAX_SOURCE_BYTES) {
+            return toolvet_source::mentions_mcp(file.text().as_bytes());
+        }
         let is_small = fs::metadata(path).is_ok_and(|metadata| metadata.len() <= MAX_SOURCE_BYTES);
-        let has_word = |bytes: Vec<u8>| bytes.windows(3).any(|word| word.eq_ignore_ascii_case(b"mcp"));
         !self.buffers.contains_key(path)
             && is_small
             && self.allows(path)
-            && fs::read(path).is_ok_and(has_word)
+            && fs::read(path).is_ok_and(|bytes| toolvet_source::mentions_mcp(&bytes))
     }
 }
 
@@ -60,6 +63,10 @@ impl Files for Overlay {
         // Opening a pipe that an import happens to name would never return.
         (self.buffers.contains_key(path) || path.is_file()).then(|| self.open(path, MAX_SOURCE_BYTES).ok())?
     }
+}
+
+fn open_saved(path: &Path, limit: u64) -> Result<Arc<SourceFile>, Error> {
+    Ok(SourceFile::new(path, decode_file(path, limit)?.0))
 }
 
 /// Reads a text file in any encoding that tool lists are read in.

@@ -29,6 +29,7 @@ mod lint;
 mod manifest;
 #[doc(hidden)]
 pub mod paths;
+mod saved;
 mod suppress;
 
 pub use config::Config;

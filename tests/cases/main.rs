@@ -1,8 +1,12 @@
 //! Pairs of tool lists, each modelled on the public report that `index.json` links: the bad one has
 //! one fault, and the good one is clean for the case's target.
 
+#[path = "../support/seeded.rs"]
+mod seeded;
 #[path = "../support/mod.rs"]
 mod support;
+
+mod renaming;
 
 use serde::Deserialize;
 use serde_json::Value;

@@ -1,5 +1,7 @@
 //! The suites that need Node, Python or other programs. `cargo xtask e2e` installs those and runs this.
 
+#[path = "../support/seeded.rs"]
+mod seeded;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -12,6 +14,7 @@ mod located;
 mod mcp_mode;
 mod neovim;
 mod probing;
+mod programs;
 mod python;
 mod reports;
 mod rust;

@@ -1,7 +1,7 @@
 //! Values as the JSON that they are serialised to, and generated JSON as values.
 
 use rustc_hash::FxHashSet;
-use toolvet_core::json::{Kind as JsonKind, MAX_DEPTH, Member, Number, Object};
+use toolvet_core::json::{HOLE, Kind as JsonKind, MAX_DEPTH, Member, Number, Object};
 use toolvet_core::{Anchor, Json};
 
 use super::fix::{self, Entries, Site, Spelling};
@@ -48,6 +48,7 @@ fn within(machine: &mut Machine<'_>, value: Value, depth: usize) -> Json {
         {
             (Json::UNKNOWN, None)
         }
+        Kind::Text(id) if machine[id].text.as_str().chars().eq([HOLE]) => (Json::UNKNOWN, None),
         Kind::Text(id) if machine.spend(machine[id].text.as_str().len() / 64) => {
             let json = string(machine, machine[id].text.clone(), at);
             return Json { partial: json.partial || value.maybe, ..json };

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use toolvet_core::json::Member;
 use toolvet_core::{Anchor, CodeChange, Fix, Json, Locator, Project, Proposal, Rewritten, Span, TextEdit};
 
 use crate::edit::Reviewer;
@@ -64,11 +63,6 @@ impl<P> Anchors<P> {
         let mut json = Json::from(text.as_str());
         json.partial = text.has_hole();
         json.at(self.push(Place { span, text: Some(text), payload }))
-    }
-
-    /// A member whose key is written at `span`.
-    pub fn member(&mut self, key: &str, span: Span, value: Json) -> Member {
-        Member { key: key.into(), anchor: self.add(span), value }
     }
 
     pub fn get(&self, anchor: Anchor) -> Option<&Place<P>> {

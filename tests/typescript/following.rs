@@ -160,3 +160,13 @@ fn libraries_that_print_are_flagged_unless_they_are_told_not_to() {
     );
     assert_eq!(flagged("^16.4.0", "dotenv.config();"), [""; 0]);
 }
+
+#[test]
+fn tools_that_a_branch_chooses_between_stay_whole() {
+    let code =
+        "const tool = (name) => ({ name, description: `Can ${name}.`, inputSchema: { type: 'object' } });
+        const tools = [process.env.A ? tool('moor') : tool('sail'), process.env.B ? decorate() : tool('row')];
+        server.server.setRequestHandler('tools/list', () => ({ tools }));";
+    let described: Vec<_> = tools(&package("4", code)).iter().map(|it| it["description"].clone()).collect();
+    assert_eq!(described, ["Can moor.", "Can sail.", "Can row."]);
+}

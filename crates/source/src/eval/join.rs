@@ -57,6 +57,10 @@ impl Machine<'_> {
             (Kind::Bool(false), Kind::List(_) | Kind::Object(_) | Kind::Model(_)) => b.maybe_if(true),
             (Kind::List(_) | Kind::Object(_) | Kind::Model(_), Kind::Bool(false)) => a.maybe_if(true),
             (Kind::List(left), Kind::List(right)) => self.join_lists((left, a), (right, b), depth - 1),
+            // Two definitions do not make a third.
+            _ if self.definition_name(a).zip(self.definition_name(b)).is_some_and(|(a, b)| a != b) => {
+                self.choice(a, b)
+            }
             (Kind::Object(left), Kind::Object(right)) if self.is_record(left) && self.is_record(right) => {
                 self.join_records((left, a), (right, b), depth - 1)
             }
@@ -116,7 +120,7 @@ impl Machine<'_> {
         match value.kind {
             _ if self.trace.is_some() => None,
             Kind::List(id) if self[id].shape != ListShape::Tuple => Some(self.open_list(value, unknown)),
-            Kind::Object(id) if self.is_record(id) => {
+            Kind::Object(id) if self.is_record(id) && self.definition_name(value).is_none() => {
                 let (mut entries, _) = self.entries(value);
                 for entry in &mut entries {
                     // A definition stays whole: it is there or it is not.
@@ -138,6 +142,13 @@ impl Machine<'_> {
         let mut items = self.items(list.maybe_if(true));
         items.push(self.any_item_of(unknown));
         self.new_list(items, list.at)
+    }
+
+    /// The name of an object that has a description and an input schema too.
+    fn definition_name(&self, value: Value) -> Option<&str> {
+        let Kind::Object(id) = value.kind else { return None };
+        self.entry(id, "description").and(self.entry(id, "inputSchema"))?;
+        self.str(self.entry(id, "name")?.value)
     }
 
     fn is_record(&self, id: ObjectId) -> bool {

@@ -70,3 +70,13 @@ fn the_version_of_zod_comes_from_the_import_the_manifest_or_a_lock_file() {
     scratch.write("server.ts", scratch.read("server.ts").replace("\"zod\"", "\"zod/v4\""));
     assert!(!is_zod_3(scratch));
 }
+
+#[test]
+fn paths_come_from_the_referenced_project_even_if_its_base_is_not_installed() {
+    let own = r#"{"extends": "@tsconfig/node22", "compilerOptions": {"paths": {"@/*": ["./lib/*"]}}}"#;
+    let scratch = package("4", "import { name } from '@/name.js'; server.tool(name, 'Text.', reply);")
+        .with("tsconfig.json", r#"{"files": [], "references": [{"path": "./tsconfig.app.json"}]}"#)
+        .with("tsconfig.app.json", own)
+        .with("lib/name.ts", "export const name = 'moor';");
+    assert_eq!(names(&scratch), ["moor"]);
+}

@@ -2,35 +2,45 @@
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
 use rustc_hash::FxHashMap;
 use toolvet_core::{Files, SourceFile};
 
-/// Reads each file once.
+/// The files that have been read, each once. The resolver cannot borrow [`Files`], so it takes what
+/// has not been read for missing, and [`Self::catch_up`] then tells whether that was wrong.
 #[derive(Clone, Default)]
-pub struct Disk {
-    files: Option<Arc<dyn Files + Send>>,
-    texts: Arc<Mutex<FxHashMap<PathBuf, Option<Arc<SourceFile>>>>>,
+pub struct Disk(Arc<Mutex<Known>>);
+
+#[derive(Default)]
+struct Known {
+    files: FxHashMap<PathBuf, Option<Arc<SourceFile>>>,
+    wanted: Vec<PathBuf>,
 }
 
 impl Disk {
-    pub fn of(files: &dyn Files) -> Self {
-        Self { files: Some(files.shared()), ..Self::default() }
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn file(&self, path: &Path) -> Option<Arc<SourceFile>> {
-        let mut texts = self.texts.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = texts.get(path) {
-            return known.clone();
-        }
-        texts.entry(path.into()).or_insert(self.files.as_ref()?.read(path)).clone()
+    pub fn file(&self, path: &Path, files: &dyn Files) -> Option<Arc<SourceFile>> {
+        self.known().files.entry(path.into()).or_insert_with(|| files.read(path)).clone()
     }
 
-    /// A manifest names built files, so the resolver is not shown one.
+    /// Reads what the resolver asked for. True if any of it is there.
+    pub fn catch_up(&self, files: &dyn Files) -> bool {
+        let wanted = std::mem::take(&mut self.known().wanted);
+        wanted.iter().filter_map(|path| self.file(path, files)).count() > 0
+    }
+
     fn shown(&self, path: &Path) -> Option<Arc<SourceFile>> {
-        self.file(path).filter(|_| !path.ends_with("package.json"))
+        // A manifest names built files, so the resolver is not shown one.
+        (!path.ends_with("package.json")).then_some(())?;
+        let mut known = self.known();
+        let file = known.files.get(path).cloned();
+        known.wanted.extend(file.is_none().then(|| path.into()));
+        file?
     }
 }
 
@@ -47,11 +57,17 @@ impl FileSystem for Disk {
         Ok(self.shown(path).ok_or(ErrorKind::NotFound)?.text().into())
     }
 
-    /// Only files can be asked for, so whatever else is not JSON may be a folder.
+    /// The folder of an unsaved file may not be there yet, so what cannot be a JSON file's name counts as one.
     fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {
         let is_file = self.shown(path).is_some();
-        let is_missing = !is_file && path.extension().is_some_and(|extension| extension == "json");
-        if is_missing { Err(ErrorKind::NotFound.into()) } else { Ok(FileMetadata::new(is_file, !is_file, false)) }
+        let names_json = || {
+            path.extension().is_some_and(|it| it == "json")
+                || self.shown(&path.with_added_extension("json")).is_some()
+        };
+        let is_folder = !is_file && (path.is_dir() || !names_json());
+        (is_file || is_folder)
+            .then(|| FileMetadata::new(is_file, is_folder, false))
+            .ok_or(ErrorKind::NotFound.into())
     }
 
     fn symlink_metadata(&self, path: &Path) -> io::Result<FileMetadata> {

@@ -1,5 +1,6 @@
 //! The files around a server: each read at most once, and only when asked for.
 
+mod disk;
 mod manifest;
 mod resolve;
 
@@ -8,10 +9,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use oxc_resolver::ResolverGeneric;
 use rustc_hash::FxHashMap;
 use toolvet_core::json::{self, Syntax};
 use toolvet_core::{Files, Json, SourceFile};
 
+use disk::Disk;
 pub use resolve::package_name;
 
 type Cache<T> = RefCell<FxHashMap<PathBuf, Option<T>>>;
@@ -20,19 +23,21 @@ pub struct Project<'a> {
     pub files: &'a dyn Files,
     /// The folders of the packages that are being read.
     roots: Vec<PathBuf>,
-    texts: Cache<Arc<SourceFile>>,
+    disk: Disk,
+    resolver: ResolverGeneric<Disk>,
     documents: Cache<Rc<Json>>,
     resolved: RefCell<FxHashMap<(PathBuf, String), Option<PathBuf>>>,
 }
 
 impl<'a> Project<'a> {
     pub fn new(files: &'a dyn Files, roots: Vec<PathBuf>) -> Self {
-        let (texts, documents, resolved) = Default::default();
-        Self { files, roots, texts, documents, resolved }
+        let (disk, (documents, resolved)) = (Disk::default(), Default::default());
+        let resolver = ResolverGeneric::new_with_file_system(disk.clone(), resolve::options());
+        Self { files, roots, disk, resolver, documents, resolved }
     }
 
     pub fn file(&self, path: &Path) -> Option<Arc<SourceFile>> {
-        cached(&self.texts, path, || self.files.read(path))
+        self.disk.file(path, self.files)
     }
 
     pub fn json(&self, path: &Path) -> Option<Rc<Json>> {

@@ -1,62 +1,85 @@
 //! From an import's specifier to a source file.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use oxc_resolver::{Resolution, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery};
 use toolvet_core::text::without_dots;
 
-use super::Project;
 use super::manifest::{entry_points, strings_in, wildcard};
+use super::{Disk, Project};
 use crate::typescript::LANGUAGE;
 
-/// `extends` may loop.
-const MAX_CONFIGS: usize = 8;
+/// An import names the file that the compiler will write.
+const WRITTEN_AS: [(&str, &[&str]); 4] = [
+    (".js", &[".ts", ".tsx", ".js", ".jsx"]),
+    (".jsx", &[".tsx", ".jsx"]),
+    (".mjs", &[".mts", ".mjs", ".ts"]),
+    (".cjs", &[".cts", ".cjs", ".ts"]),
+];
+
+pub fn options() -> ResolveOptions {
+    let alias =
+        |(built, sources): (&str, &[&str])| (built.into(), sources.iter().map(|&it| it.into()).collect());
+    ResolveOptions {
+        tsconfig: Some(TsconfigDiscovery::Auto),
+        extensions: LANGUAGE.extensions.iter().map(|extension| format!(".{extension}")).collect(),
+        extension_alias: WRITTEN_AS.map(alias).into(),
+        // Installed packages are known by name, and never read.
+        modules: Vec::new(),
+        node_path: false,
+        symlinks: false,
+        ..ResolveOptions::default()
+    }
+}
+
+/// `None` for a style sheet, an image or a file of types.
+fn code_or_data(resolution: Resolution) -> Option<PathBuf> {
+    let path = resolution.into_path_buf();
+    let is_data = path.extension().is_some_and(|extension| extension == "json");
+    (is_data || LANGUAGE.owns(&path) && !path.to_str()?.ends_with(".d.ts")).then_some(path)
+}
 
 impl Project<'_> {
-    /// `None` for a library, or a file that is not there.
-    pub fn resolve(&self, folder: &Path, specifier: &str) -> Option<PathBuf> {
-        let mut resolved = self.resolved.borrow_mut();
-        resolved
-            .entry((folder.into(), specifier.into()))
-            .or_insert_with(|| self.look_up(folder, specifier))
-            .clone()
-    }
-
-    fn look_up(&self, folder: &Path, specifier: &str) -> Option<PathBuf> {
-        if specifier.starts_with('.') || self.roots.iter().any(|root| Path::new(specifier).starts_with(root))
-        {
-            return self.file_for(&folder.join(specifier));
-        }
-        self.through_tsconfig(folder, specifier)
-            .or_else(|| self.through_imports(folder, specifier))
-            .or_else(|| self.in_workspace(folder, specifier))
+    /// What the file `from` imports. `None` for a library, or a file that is not there.
+    pub fn resolve(&self, from: &Path, specifier: &str) -> Option<PathBuf> {
+        let (folder, mut resolved) = (from.parent()?, self.resolved.borrow_mut());
+        let look_up = || {
+            if specifier.starts_with('.') || Path::new(specifier).is_absolute() {
+                let is_own = specifier.starts_with('.')
+                    || self.roots.iter().any(|it| Path::new(specifier).starts_with(it));
+                let path = is_own.then(|| without_dots(&folder.join(specifier)))?;
+                return match path.ends_with("package.json") {
+                    true => self.file(&path).map(|_| path),
+                    false => self.settled(|it| it.resolve(folder, specifier)),
+                };
+            }
+            let aliased = self.settled(|it| it.resolve_file(from, specifier));
+            aliased
+                .or_else(|| self.through_imports(folder, specifier))
+                .or_else(|| self.in_workspace(folder, specifier))
+        };
+        resolved.entry((folder.into(), specifier.into())).or_insert_with(look_up).clone()
     }
 
     fn file_for(&self, path: &Path) -> Option<PathBuf> {
         let path = without_dots(path);
-        let name = path.file_name()?.to_str()?;
-        if name.ends_with(".d.ts") {
-            return None;
+        let specifier = format!("./{}", path.file_name()?.to_str()?);
+        let folder = path.parent()?;
+        self.settled(|it| it.resolve(folder, &specifier))
+    }
+
+    /// The resolver's answer, once it has seen every file that it asks for.
+    fn settled(
+        &self,
+        ask: impl Fn(&ResolverGeneric<Disk>) -> Result<Resolution, ResolveError>,
+    ) -> Option<PathBuf> {
+        loop {
+            let answer = ask(&self.resolver);
+            if !self.disk.catch_up(self.files) {
+                return code_or_data(answer.ok()?);
+            }
+            self.resolver.clear_cache();
         }
-        let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
-        // An import names the file that the compiler will write.
-        let written_as: &[&str] = match extension {
-            "js" | "jsx" => &["ts", "tsx", "js", "jsx"],
-            "mjs" => &["mts", "mjs", "ts"],
-            "cjs" => &["cts", "cjs", "ts"],
-            "ts" | "tsx" | "mts" | "cts" | "json" => &[extension],
-            _ => &[],
-        };
-        let extended = |base: PathBuf| {
-            LANGUAGE.extensions.iter().map(move |extension| {
-                let mut name = OsString::from(&base);
-                name.extend([".".as_ref(), std::ffi::OsStr::new(extension)]);
-                PathBuf::from(name)
-            })
-        };
-        let renamed = written_as.iter().map(|extension| path.with_extension(extension));
-        let mut candidates = renamed.chain(extended(path.clone())).chain(extended(path.join("index")));
-        candidates.find(|candidate| self.file(candidate).is_some())
     }
 
     /// Prefers the source of a built file.
@@ -65,34 +88,6 @@ impl Project<'_> {
         let built = ["dist/", "build/", "lib/", "out/"].iter().find_map(|folder| target.strip_prefix(folder));
         let sources = built.into_iter().flat_map(|rest| [root.join("src").join(rest), root.join(rest)]);
         sources.chain([root.join(target)]).find_map(|path| self.file_for(&path))
-    }
-
-    fn through_tsconfig(&self, folder: &Path, specifier: &str) -> Option<PathBuf> {
-        let names = folder
-            .ancestors()
-            .flat_map(|folder| ["tsconfig.json", "jsconfig.json"].map(|name| folder.join(name)));
-        let mut path = names.into_iter().find(|path| self.json(path).is_some())?;
-        for _ in 0..MAX_CONFIGS {
-            let (config, home) = (self.json(&path)?, path.parent()?);
-            let base_url = config.pointer("/compilerOptions/baseUrl").and_then(|url| url.as_str());
-            let base = home.join(base_url.unwrap_or("."));
-            let aliases =
-                config.pointer("/compilerOptions/paths").map(|paths| paths.members()).unwrap_or_default();
-            let aliased = aliases.iter().find_map(|alias| {
-                let star = wildcard(&alias.key, specifier)?;
-                strings_in(&alias.value)
-                    .iter()
-                    .find_map(|target| self.file_for(&base.join(target.replace('*', star))))
-            });
-            if let Some(found) =
-                aliased.or_else(|| base_url.and_then(|_| self.file_for(&base.join(specifier))))
-            {
-                return Some(found);
-            }
-            let parent = *strings_in(config.get("extends")?).last()?;
-            path = without_dots(&home.join(format!("{}.json", parent.trim_end_matches(".json"))));
-        }
-        None
     }
 
     /// A `#name` from the manifest's `imports`.

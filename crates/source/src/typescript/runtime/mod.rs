@@ -63,7 +63,7 @@ impl Language for JavaScript<'_> {
     }
 
     fn imported_files(&self, from: &Path, import: &Import) -> Vec<PathBuf> {
-        from.parent().and_then(|folder| self.project.resolve(folder, &import.specifier)).into_iter().collect()
+        self.project.resolve(from, &import.specifier).into_iter().collect()
     }
 
     fn import(&self, machine: &mut Machine<'_>, import: &Import, at: At) -> Option<Value> {

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use toolvet_core::text::code;
+use toolvet_core::fault::typescript::{Fault, Printer};
 use toolvet_core::{Catalog, Fact, FactKind, Origin, Reading, Subject};
 
 use super::emit::{Output, anchor, definition, new_fact, server_json};
-use super::find::{self, Found, Printer, Registration, wrapper};
+use super::find::{self, Found, Registration, wrapper};
 use super::lower::lower;
 use super::project::Project;
 use super::runtime::JavaScript;
@@ -164,7 +164,10 @@ fn add_subjects(
 fn too_many(machine: &mut Machine<'_>, at: At) -> Fact {
     let message =
         format!("this package has more than {MAX_DEFINITIONS} definitions, so the rest were not read");
-    new_fact(machine, FactKind::SyntaxError, at, message, "check it in parts")
+    Fact {
+        help: Some("check it in parts".into()),
+        ..Fact::new(FactKind::SyntaxError, anchor(machine, at, None), message)
+    }
 }
 
 fn syntax_errors(machine: &mut Machine<'_>, root: &Path) -> Vec<Fact> {
@@ -179,13 +182,6 @@ fn syntax_errors(machine: &mut Machine<'_>, root: &Path) -> Vec<Fact> {
 }
 
 fn stdout_write(machine: &mut Machine<'_>, at: At, printer: Printer) -> Fact {
-    let callee = code(machine.source(at)).to_string();
-    let message =
-        format!("{callee} writes to standard output, which carries a stdio server's protocol messages");
-    let help = match printer {
-        Printer::Call => "log with `console.error`, which writes to standard error",
-        Printer::Dotenv => "dotenv 17 prints a banner; pass `{ quiet: true }`",
-        Printer::Pino => "give the logger standard error, as in `pino(options, pino.destination(2))`",
-    };
-    new_fact(machine, FactKind::StdoutWrite, at, message, help)
+    let callee = machine.source(at).into();
+    new_fact(machine, Fault::Prints { callee, printer }, at)
 }

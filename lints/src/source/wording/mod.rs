@@ -1,6 +1,7 @@
 //! The words for the faults that readers find, a language to a file.
 
 mod python;
+mod typescript;
 
 use toolvet_core::Pointer;
 use toolvet_core::fault::{Fault, Wording};
@@ -9,5 +10,6 @@ use toolvet_core::fault::{Fault, Wording};
 pub fn word(fault: &Fault, pointer: &Pointer) -> Wording {
     match fault {
         Fault::Python(fault) => python::word(fault, pointer),
+        Fault::TypeScript(fault) => typescript::word(fault, pointer),
     }
 }

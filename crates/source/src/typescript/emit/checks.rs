@@ -1,6 +1,7 @@
 //! Bounds, formats and patterns.
 
 use toolvet_core::Json;
+use toolvet_core::fault::typescript::Fault;
 
 use super::schema::Writer;
 use super::{anchor, string};
@@ -23,7 +24,7 @@ impl Writer<'_, '_> {
         for check in &zod.checks {
             match check.name.as_str() {
                 "refine" => self.lost_refinement(check),
-                "meta" => self.needs_zod_4(check),
+                "meta" => self.note(Fault::MetaOnZod3, check.name_at),
                 "check" => json.partial = true,
                 _ if least.is_empty() => {}
                 "min" => self.bound(json, least, check, f64::gt),

@@ -1,8 +1,8 @@
 //! A registration as its SDK lists it.
 
+use toolvet_core::fault::typescript::Fault;
 use toolvet_core::json::Member;
-use toolvet_core::text::code;
-use toolvet_core::{Anchor, Fact, FactKind, Fix, Json, Operation, Pointer, Safety, SubjectKind};
+use toolvet_core::{Anchor, Fact, Json, Pointer, SubjectKind};
 
 use super::losses::{doc_comment, is_told, new_fact};
 use super::schema::{Options, json_schema};
@@ -87,16 +87,8 @@ impl Draft<'_, '_> {
 
     /// Takes over the facts about the schema under `key`.
     pub fn adopt(&mut self, key: &str, notes: Vec<Fact>) {
-        let moved = |pointer: &str| format!("/{key}{pointer}").as_str().into();
-        for mut note in notes {
-            note.pointer = moved(&note.pointer);
-            for operation in note.fix.iter_mut().flat_map(|fix| &mut fix.patch) {
-                if let Operation::Add { path, .. } = operation {
-                    *path = moved(path);
-                }
-            }
-            self.facts.push(note);
-        }
+        let moved = |note: Fact| Fact { pointer: format!("/{key}{}", note.pointer).as_str().into(), ..note };
+        self.facts.extend(notes.into_iter().map(moved));
     }
 
     fn root_anchor(&mut self) -> Anchor {
@@ -117,15 +109,7 @@ impl Draft<'_, '_> {
         for entry in sent {
             let json = match (entry.key.as_str(), zod_of(self.machine, entry.value)) {
                 ("inputSchema", Some(_)) if self.registration.kind == SubjectKind::Tool => {
-                    let message = "a zod schema is listed as it is, so clients get zod's internals instead of JSON Schema";
-                    let help = "convert it with `z.toJSONSchema()`, or `zodToJsonSchema()` for zod 3";
-                    self.facts.push(new_fact(
-                        self.machine,
-                        FactKind::SchemaLost,
-                        entry.key_at,
-                        message,
-                        help,
-                    ));
+                    self.facts.push(new_fact(self.machine, Fault::ZodListed, entry.key_at));
                     Json::UNKNOWN
                 }
                 _ => json_of(self.machine, entry.value.present(), &self.name),
@@ -204,17 +188,8 @@ impl Draft<'_, '_> {
         members.extend(description.map(|description| Member::new("description", description)));
         members.push(Member::new("required", optional.map_or(Json::UNKNOWN, |optional| (!optional).into())));
         if let Some(hidden) = hidden {
-            let message = format!(
-                "the SDK reads only the last call of a prompt argument's chain, so {} has no description",
-                code(&entry.key)
-            );
-            let fact = new_fact(
-                machine,
-                FactKind::DescriptionLost,
-                hidden.value.at,
-                message,
-                "move `.describe()` to the end of the chain",
-            );
+            let fact =
+                new_fact(machine, Fault::ArgumentTextHidden { name: entry.key.to_string() }, hidden.value.at);
             self.facts.push(Fact { pointer: Pointer::from("/arguments").index(index), ..fact });
         }
         Json { partial: matches!(zod.form, Form::Opaque(_)), ..object(members).at(place) }
@@ -228,21 +203,7 @@ impl Draft<'_, '_> {
         else {
             return;
         };
-        let message = format!(
-            "a comment does not reach the model, so the {} {} has no description",
-            kind.as_str(),
-            code(&self.name)
-        );
-        let fact = new_fact(
-            self.machine,
-            FactKind::DescriptionLost,
-            at,
-            message,
-            "give the text as its `description`",
-        );
-        self.facts.push(Fact {
-            fix: Some(Fix::new(Safety::Safe, "Use the comment as the description").add("/description", text)),
-            ..fact
-        });
+        let fault = Fault::DefinitionTextLost { kind, name: self.name.clone(), text };
+        self.facts.push(new_fact(self.machine, fault, at));
     }
 }

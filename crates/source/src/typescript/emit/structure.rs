@@ -58,7 +58,7 @@ impl Writer<'_, '_> {
         json
     }
 
-    fn foreign(&mut self, zod: &Zod, name: &str) -> Json {
+    fn foreign(&mut self, zod: &Zod, name: &'static str) -> Json {
         match name {
             _ if zod.is_v4 => self.unrepresentable(zod, name),
             "date" => {

@@ -1,7 +1,7 @@
 //! What each SDK makes of a tool's schemas, and what it cannot take.
 
-use toolvet_core::text::code;
-use toolvet_core::{Fact, FactKind, Json, Pointer};
+use toolvet_core::fault::typescript::{Fault, Root};
+use toolvet_core::{Fact, Json, Pointer};
 
 use super::definition::Draft;
 use super::json_of;
@@ -67,21 +67,14 @@ impl Draft<'_, '_> {
         }
         self.ignored_keys();
         if let (Route::Sdk(Sdk::Second), Some(_)) = (self.registration.route, &self.registration.positional) {
-            let message =
-                "`@modelcontextprotocol/server` has no `.tool()`, so the server throws as it starts";
-            self.fault(
-                FactKind::RegistrationFails,
-                self.registration.name.at,
-                message,
-                "use `registerTool(name, config, handler)`",
-            );
+            self.fault(Fault::ToolMethodOnSdk2, self.registration.name.at);
         }
     }
 
     /// Only a server that is known to be the SDK's is known to behave as the SDK does.
-    fn fault(&mut self, kind: FactKind, at: At, message: impl Into<String>, help: &str) {
+    fn fault(&mut self, fault: Fault, at: At) {
         if let Route::Sdk(_) = self.registration.route {
-            let fact = new_fact(self.machine, kind, at, message, help);
+            let fact = new_fact(self.machine, fault, at);
             self.facts.push(Fact { pointer: self.pointer.clone(), ..fact });
         }
     }
@@ -145,35 +138,18 @@ impl Draft<'_, '_> {
                 Json::UNKNOWN
             }
             (Given::JsonSchema, _) => {
-                let message = "this is JSON Schema, which the SDK does not take here, so the tool never gets its parameters";
-                let help = if sdk == Some(Sdk::Second) {
-                    "wrap it in `fromJsonSchema()`"
-                } else {
-                    "write it in zod, or list the tool from a handler of your own"
-                };
-                self.fault(FactKind::RegistrationFails, at, message, help);
+                self.fault(Fault::JsonSchemaGiven { has_converter: sdk == Some(Sdk::Second) }, at);
                 json_of(self.machine, value, &self.name)
             }
             (Given::Shape, _) => {
                 if sdk == Some(Sdk::FastMcp) {
-                    self.fault(
-                        FactKind::RegistrationFails,
-                        at,
-                        "fastmcp takes a schema, not a shape, so listing fails for every tool",
-                        "wrap it in `z.object()`",
-                    );
+                    self.fault(Fault::ShapeGivenToFastMcp, at);
                 }
                 let schema = object_schema(self.machine, value);
                 self.converted(key, schema, at)
             }
             (Given::Zod, _) if self.registration.positional.is_some() => {
-                let message = "`.tool()` takes a shape, not a schema, so the tool never gets its parameters";
-                self.fault(
-                    FactKind::RegistrationFails,
-                    at,
-                    message,
-                    "pass the schema's `.shape`, or use `registerTool`",
-                );
+                self.fault(Fault::SchemaGivenToToolMethod, at);
                 self.converted(key, value, at)
             }
             (Given::Zod, _) => self.converted(key, value, at),
@@ -198,9 +174,7 @@ impl Draft<'_, '_> {
             return self.lost(schema, form, output, at);
         }
         if sdk == Some(Sdk::Second) && !is_v4 {
-            let message =
-                "`@modelcontextprotocol/server` cannot convert a zod 3 schema, so the tool cannot be listed";
-            self.fault(FactKind::RegistrationFails, at, message, "use zod 4.2 or later");
+            self.fault(Fault::Zod3OnSdk2, at);
         }
         let is_fastmcp = sdk == Some(Sdk::FastMcp);
         // Under a wrapper, how the schema is converted is a guess, so nothing is said to fail.
@@ -215,12 +189,7 @@ impl Draft<'_, '_> {
         self.adopt(key, notes);
         let name = json.get_str("type");
         if sdk == Some(Sdk::Second) && !output && name.is_some_and(|name| name != "object") {
-            self.fault(
-                FactKind::RegistrationFails,
-                at,
-                "the input is not an object, so listing fails for every tool",
-                "wrap it in `z.object({ ... })`",
-            );
+            self.fault(Fault::InputNotObject, at);
             return Json::UNKNOWN;
         }
         if name.is_none() && !is_fastmcp && !output {
@@ -231,22 +200,15 @@ impl Draft<'_, '_> {
 
     /// The first SDK converts only an object.
     fn lost(&mut self, schema: Value, form: Form, output: bool, at: At) -> Json {
-        let (what, help) = match form {
-            Form::Union { .. } => {
-                ("a union", "use one object with optional properties, or one tool for each case")
-            }
-            Form::Intersection(..) => ("an intersection", "combine the objects with `.extend()`"),
-            Form::Wrapped(Wrapper::Refine, _) => {
-                ("a refined zod 3 object", "pass the plain object, and check the rule in the handler")
-            }
-            Form::Wrapped(..) => {
-                ("a wrapped object", "pass the plain object, and do the rest in the handler")
-            }
-            _ => ("not an object", "wrap it in `z.object({ ... })`"),
+        let root = match form {
+            Form::Union { .. } => Root::Union,
+            Form::Intersection(..) => Root::Intersection,
+            Form::Wrapped(Wrapper::Refine, _) => Root::Refined,
+            Form::Wrapped(..) => Root::Wrapped,
+            _ => Root::Other,
         };
-        let effect = if output { "drops the output schema" } else { "lists the tool with no parameters" };
         let at = zod_of(self.machine, schema).map_or(at, |zod| zod.name_at);
-        self.fault(FactKind::SchemaLost, at, format!("this schema is {what}, so the SDK {effect}"), help);
+        self.fault(Fault::RootLost { root, is_output: output }, at);
         if output { Json::NULL } else { no_parameters() }
     }
 
@@ -256,14 +218,8 @@ impl Draft<'_, '_> {
             return json;
         }
         if json.get("properties").is_none() && json.get("additionalProperties").is_some_and(Json::is_object) {
-            let message = "fastmcp closes this record, so clients are told that no key is valid";
-            let help =
-                Some("take an array of key and value pairs, or an object with named properties".into());
-            self.facts.push(Fact {
-                help,
-                pointer: self.pointer.clone(),
-                ..Fact::new(FactKind::SchemaLost, json.anchor, message)
-            });
+            let fact = new_fact(self.machine, Fault::RecordClosed, At::NOWHERE);
+            self.facts.push(Fact { anchor: json.anchor, pointer: self.pointer.clone(), ..fact });
         }
         json.set("additionalProperties", false);
         if let Some(properties) = json.get_mut("properties") {
@@ -291,16 +247,13 @@ impl Draft<'_, '_> {
             .map(|fields| fields.own_entries().cloned().collect::<Vec<_>>())
             .unwrap_or_default();
         for entry in entries.into_iter().filter(|entry| !entry.value.is_nullish()) {
-            let key = code(&entry.key);
+            let key = entry.key.to_string();
             if !has_schema && SCHEMA_KEYS.contains(&entry.key.as_str()) {
-                let message =
-                    format!("the SDK does not read {key}, so the tool is listed with no parameters");
-                self.fault(FactKind::SchemaLost, entry.key_at, message, &format!("call it `{expected}`"));
+                self.fault(Fault::SchemaKeyIgnored { key, expected }, entry.key_at);
             } else if HINTS.contains(&entry.key.as_str())
                 && self.json.get("annotations").and_then(|annotations| annotations.get(&entry.key)).is_none()
             {
-                let message = format!("the SDK does not read {key} here, so clients never see it");
-                self.fault(FactKind::ConstraintLost, entry.key_at, message, "move it into `annotations`");
+                self.fault(Fault::HintOutsideAnnotations { key }, entry.key_at);
             }
         }
     }

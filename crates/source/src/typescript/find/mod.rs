@@ -9,9 +9,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use toolvet_core::SubjectKind;
+use toolvet_core::fault::typescript::Printer;
 
 pub use handler::handler_of;
-pub use stdout::{Printer, note_printing_library, stdout_writes};
+pub use stdout::{note_printing_library, stdout_writes};
 
 use super::runtime::expanded;
 use crate::eval::{At, Machine, ModelId, ObjectId, Value};

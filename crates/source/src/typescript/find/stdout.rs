@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
+use toolvet_core::fault::typescript::Printer;
 
 use super::Found;
 use crate::eval::{At, Call, Machine, ModuleId, Value};
@@ -12,16 +13,6 @@ use crate::typescript::runtime::External;
 
 /// How many calls away from a handler a write is still looked for.
 const MAX_CALLS: usize = 3;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Printer {
-    /// Of `console.log` or its like.
-    Call,
-    /// Its banner, from version 17.
-    Dotenv,
-    /// A logger that is given nowhere else to write.
-    Pino,
-}
 
 /// Looks at a call of dotenv or pino that the program surely makes as it starts.
 pub fn note_printing_library(machine: &mut Machine<'_>, function: &External, call: &Call) {

@@ -1,6 +1,8 @@
 //! The functions of the `z` namespace.
 
-use super::{Cause, Extra, Form, Keyword, Stray, Wrapper, Zod, zod_of};
+use toolvet_core::fault::typescript::Place;
+
+use super::{Extra, Form, Keyword, Stray, Wrapper, Zod, zod_of};
 use crate::eval::{At, Call, Kind, Machine, Part, Value};
 use crate::ir::Range;
 use crate::typescript::emit::convert;
@@ -147,14 +149,14 @@ fn read_options(machine: &mut Machine<'_>, zod: &mut Zod, options: Value, call: 
     let arguments = call.at.on(Range::new(call.name_at.range.end, call.at.range.end));
     match options.kind {
         Kind::Text(_) if is_alone => {
-            zod.stray = Some(Stray { text: options, cause: Cause::Message, written: arguments })
+            zod.stray = Some(Stray { text: options, cause: Place::Message, written: arguments })
         }
         Kind::Object(id) => {
             let Some(entry) = machine.entry(id, "description") else { return };
             if zod.is_v4 {
                 let written =
                     if is_alone && machine[id].own_entries().count() == 1 { arguments } else { At::NOWHERE };
-                zod.stray = Some(Stray { text: entry.value, cause: Cause::Option, written });
+                zod.stray = Some(Stray { text: entry.value, cause: Place::Option, written });
             } else {
                 zod.meta.push(Keyword::of_entry(entry, call));
             }

@@ -1,8 +1,10 @@
 //! The methods of a schema.
 
+use toolvet_core::fault::typescript::Place;
+
 use super::function::FORMATS;
 use super::parse::{parse, safe_parse};
-use super::{Cause, Extra, Form, Keyword, Latest, Stray, Wrapper, Zod, layers, zod_of};
+use super::{Extra, Form, Keyword, Latest, Stray, Wrapper, Zod, layers, zod_of};
 use crate::eval::{At, Call, Kind, Machine, Part, Value};
 use crate::typescript::emit::convert;
 
@@ -87,7 +89,7 @@ fn around(machine: &Machine<'_>, inner: &Zod, form: Form, name: &str, call: &Cal
             Form::Wrapped(_, deeper) => layers(machine, deeper).find_map(Zod::description),
             _ => None,
         });
-        outer.stray = stray(described, Cause::InsideNullable, call).or(outer.stray);
+        outer.stray = stray(described, Place::InsideNullable, call).or(outer.stray);
     }
     outer
 }
@@ -168,7 +170,7 @@ fn rebuild(machine: &mut Machine<'_>, zod: &mut Zod, name: &str, call: &Call) {
     let (meta, stray) = if keeps_description {
         (zod.meta.clone(), None)
     } else {
-        (Vec::new(), stray(zod.description(), Cause::Rebuilt, call))
+        (Vec::new(), stray(zod.description(), Place::Rebuilt, call))
     };
     *zod = Zod { meta, stray, ..Zod::new(form, zod.is_v4, call) };
 }
@@ -259,7 +261,7 @@ pub fn is_optional(machine: &mut Machine<'_>, schema: Value, in_output: bool) ->
 }
 
 /// A description that `call` hides, where both are in one chain: a shared base is not at fault.
-fn stray(description: Option<&Keyword>, cause: Cause, call: &Call) -> Option<Stray> {
+fn stray(description: Option<&Keyword>, cause: Place, call: &Call) -> Option<Stray> {
     let description = description.filter(|description| call.at.contains(description.step))?;
     Some(Stray { text: description.value, cause, written: description.step })
 }

@@ -4,6 +4,8 @@ mod function;
 mod method;
 mod parse;
 
+use toolvet_core::fault::typescript::Place;
+
 pub use function::function;
 pub use method::{is_optional, method_of_unknown};
 
@@ -95,17 +97,9 @@ impl Keyword {
 #[derive(Clone, Copy)]
 pub struct Stray {
     pub text: Value,
-    pub cause: Cause,
+    pub cause: Place,
     /// The call or the arguments to take out when it is moved.
     pub written: At,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Cause {
-    Message,
-    Option,
-    InsideNullable,
-    Rebuilt,
 }
 
 #[derive(Clone)]

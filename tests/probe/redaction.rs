@@ -127,3 +127,18 @@ fn a_baseline_that_holds_a_placeholder_accepts_the_real_name() {
     assert!(scratch.read("accepted.json").contains("get__redacted_KEY___status"));
     assert_eq!(probe(&scratch, options, "tools=tools.json").rules(), [""; 0]);
 }
+
+#[test]
+fn a_dry_run_shows_no_credential_from_a_schema() {
+    let secret = "Vb8Tn3qLz6RkW1dYh9Mx4CsG7fJp2EuA5iNo";
+    let properties = json!({
+        "api_key": { "type": "string", "default": secret },
+        "via": { "type": "string", "const": format!("ghp_{secret}") },
+    });
+    let scratch = listing(&[read_only("get_tides", "Shows the tides.", properties, &["api_key", "via"])]);
+    for format in ["text", "json"] {
+        let plan =
+            probe(&scratch, &format!("--dry-run --format {format}"), "tools=tools.json").exits(0).stdout;
+        assert!(plan.contains("redacted") && !plan.contains(&secret[..8]), "{plan}");
+    }
+}

@@ -37,6 +37,7 @@ mod watch;
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
+use toolvet_core::masking::Masker;
 use toolvet_core::transcript::{Change, Observation, SubjectName};
 use toolvet_core::{Catalog, Json, Transcript};
 
@@ -136,11 +137,14 @@ pub async fn dry_run(endpoint: Endpoint, options: &ProbeOptions) -> Result<Vec<P
     let secrets = Secrets::of(&endpoint);
     let targets = checked_targets(&catalog, &endpoint, options, &secrets)?;
     let known = knowledge(&endpoint, &targets, options, secrets, None);
+    let mut masker = Masker::default();
+    catalog.subjects.iter().for_each(|subject| masker.learn(&subject.definition));
     let plan = |target: &Target| match target.refusal {
         Some(reason) => Err(reason.into()),
         None => Plan::new(target, &known, &Choices::default())
             .map(|mut plan| {
                 known.secrets.redact_json(&mut plan.arguments);
+                masker.mask(&mut plan.arguments);
                 plan.arguments
             })
             .map_err(coverage::no_safe_value),

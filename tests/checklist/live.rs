@@ -36,3 +36,12 @@ fn a_probe_that_calls_nothing_does_not_pass() {
     let run = live(&project(), "--probe --deny-tool *").refuses(&["skipped"]);
     assert_eq!(item(&run, "errors")["status"], "not-checked");
 }
+
+#[test]
+fn a_first_release_is_ready_without_a_registry_entry() {
+    let scratch = project();
+    std::fs::remove_file(scratch.path().join("server.json")).unwrap();
+    let run = live(&scratch, "--probe --allow-destructive").exits(0);
+    assert_eq!(ids_with(&run, "not-applicable"), ["registry"]);
+    assert_eq!(run.json()["checklist"]["verdict"], "ready");
+}

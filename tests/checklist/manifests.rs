@@ -62,16 +62,42 @@ fn an_unreadable_manifest_fails_and_names_the_cause() {
 }
 
 #[test]
-fn what_is_absent_or_private_is_not_checked() {
-    let distribution = ["manifests", "metadata", "entry-point", "versions", "registry"];
-    let other_server = bare().with("server.json", r#"{"port": 80}"#);
-    assert!(
-        ids_with(&checklist(&other_server, ""), "not-checked").ends_with(&distribution.map(String::from))
-    );
-    let private = bare().with("package.json", r#"{"private": true}"#);
-    assert_eq!(item(&checklist(&private, ""), "metadata")["detail"], "package.json publishes nothing");
+fn without_a_manifest_nothing_is_checked_and_what_is_not_published_does_not_apply() {
+    let distribution = ["manifests", "metadata", "entry-point", "versions"];
+    let run = checklist(&bare().with("server.json", r#"{"port": 80}"#), "");
+    assert!(ids_with(&run, "not-checked").ends_with(&distribution.map(String::from)));
+    let private = checklist(&bare().with("package.json", r#"{"private": true}"#), "");
+    assert_eq!(item(&private, "metadata")["detail"], "package.json publishes nothing");
+    assert_eq!(ids_with(&private, "not-applicable"), ["metadata", "entry-point", "versions", "registry"]);
     let alone = bare().with("package.json", package().to_string());
     assert_eq!(item(&checklist(&alone, ""), "versions")["status"], "not-checked");
+}
+
+#[test]
+fn a_crate_is_checked_as_cargo_publishes_it() {
+    let manifest =
+        "[package]\nname = 'a'\nversion.workspace = true\ndescription = 'Tides'\nlicense-file = 'L'\n";
+    let with = |rest: &str| bare().with("Cargo.toml", format!("{manifest}{rest}"));
+    assert_eq!(
+        places(&with(""), ""),
+        ["broken-entry-point Cargo.toml:1", "missing-package-metadata Cargo.toml:1"]
+    );
+    assert_eq!(places(&with("repository = 'r'").with("src/bin/a.rs", ""), ""), [] as [&str; 0]);
+    let gone = with("repository = 'r'\n[[bin]]\nname = 'a'\npath = 'gone.rs'");
+    assert_eq!(places(&gone, ""), ["broken-entry-point Cargo.toml:9"]);
+    assert_eq!(item(&checklist(&with("publish = false"), ""), "metadata")["status"], "not-applicable");
+}
+
+#[test]
+fn a_go_module_is_checked_as_go_install_takes_it() {
+    let with = |text| bare().with("go.mod", text).with("cmd/a/main.go", "package main\nfunc main() {}");
+    let run = checklist(&with("module example.com/a // tides\r\nrequire (\r\n\tb.io/b v1.0.0\r\n)\r\n"), "");
+    assert_eq!(item(&run, "entry-point")["status"], "pass");
+    assert_eq!(ids_with(&run, "not-applicable"), ["metadata", "versions", "registry"]);
+    let replaced = with("module example.com/a\nreplace (\n\tb.io/b => ../b\n)");
+    assert_eq!(places(&replaced, ""), ["broken-entry-point go.mod:3"]);
+    assert_eq!(places(&with("module a"), ""), ["broken-entry-point go.mod:1"]);
+    assert_eq!(places(&with("go 1.24"), ""), ["unreadable-manifest go.mod:1"]);
 }
 
 #[test]

@@ -105,3 +105,24 @@ fn an_effect_that_is_neither_declared_nor_plain_is_not_passed() {
     let run = checklist(&project().with("tools.json", tool.to_string()), "");
     assert_eq!(item(&run, "effects")["status"], "not-checked");
 }
+
+#[test]
+fn an_item_that_passes_only_through_a_baseline_says_so() {
+    let scratch = project().with("tools.json", undescribed());
+    checklist(&scratch, "--baseline base.json --update-baseline").exits(0);
+    let run = checklist(&scratch, "--baseline base.json");
+    assert_eq!(item(&run, "described")["detail"], "only through the baseline, which accepts 1 finding");
+    assert_eq!(item(&run, "text")["detail"], "");
+}
+
+#[test]
+fn a_minimum_level_changes_no_status() {
+    let scratch = project().with("tools.json", undescribed()).with("cli.js", "run()");
+    let run = checklist(&scratch, "--min-level error").exits(1);
+    assert_eq!(run.rules(), ["broken-entry-point"]);
+    assert_eq!(
+        (&item(&run, "described")["status"], &item(&run, "described")["findings"]),
+        (&json!("warn"), &json!([]))
+    );
+    assert_eq!(item(&run, "entry-point")["findings"], json!([0]));
+}

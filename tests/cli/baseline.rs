@@ -53,3 +53,30 @@ fn a_broken_baseline_is_refused_and_not_overwritten() {
     }
     notes().toolvet(CHECK).refuses(&["base.json", "--update-baseline"]);
 }
+
+#[test]
+fn a_baseline_from_source_covers_the_running_server() {
+    let source = r#"
+        import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+        import { z } from "zod";
+        const server = new McpServer({ name: "harbour", version: "1.2.0" });
+        server.registerTool("get_a", { inputSchema: { key: z.string() } }, async ({ key }) => key);
+    "#;
+    let scratch = accepted(Scratch::new().with("package.json", "{}").with("index.ts", source));
+    let served = scratch.toolvet("export").json()["tools"].to_string();
+    let elsewhere = Scratch::new().with("tools.json", served);
+    let server = [
+        crate::support::example("probe-server").display().to_string(),
+        format!("tools={}", elsewhere.path().join("tools.json").display()),
+    ];
+    let live = |flags: &str| {
+        let line = format!("{flags} --select missing-tool-description,missing-param-description . --");
+        scratch.run(line.split_whitespace().chain(server.iter().map(String::as_str)))
+    };
+    let about_the_tool =
+        |flags| live(flags).findings().iter().filter(|found| found["subject"]["name"] == "get_a").count();
+    assert_eq!((about_the_tool("check --format json"), about_the_tool(CHECK)), (2, 0));
+    let entries = scratch.read("base.json").matches("get_a").count();
+    live(&format!("{CHECK} --update-baseline")).exits(0);
+    assert_eq!(scratch.read("base.json").matches("get_a").count(), entries);
+}

@@ -98,3 +98,16 @@ fn text_that_reaches_the_model_anyway_is_advice() {
     assert_eq!(levels("description='Moors.'"), ["warning"]);
     assert!(levels("description=input()").is_empty());
 }
+
+#[test]
+fn a_language_without_a_reader_is_named_with_the_command_that_lints_its_server() {
+    for (build_file, text, source, language, start) in [
+        ("A.csproj", "Include=\"ModelContextProtocol\"", "A.cs", "C#", "dotnet run --project A.csproj"),
+        ("pom.xml", "<groupId>io.modelcontextprotocol.sdk</groupId>", "A.java", "Java", "java -jar target/"),
+        ("build.gradle.kts", "implementation(libs.sdk)", "A.kt", "Kotlin", "java -jar build/libs/"),
+    ] {
+        let scratch = Scratch::new().with(build_file, text).with(source, "class McpTools {}");
+        let said = [format!("does not read {language} source yet"), format!("`toolvet check . -- {start}")];
+        scratch.toolvet("check").refuses(&[&said[0], &said[1]]);
+    }
+}

@@ -31,7 +31,46 @@ fn many_findings_on_one_long_line_stay_readable() {
         .with("a.json", json!({"padding": "x".repeat(1 << 20), "tools": many(200)}).to_string());
     let text = scratch.toolvet("check a.json --select missing-param-description").stdout;
     assert!(text.lines().count() < 240 && text.lines().all(|line| line.chars().count() < 200), "{text}");
-    assert!(text.contains("198 more") && text.contains("get_199"));
+    assert!(text.contains("199 more") && text.contains("get_199"));
+}
+
+#[test]
+fn at_volume_the_gravest_come_first_repeats_are_counted_and_one_step_ends_it() {
+    let text = notes().with("a.json", list(many(100))).toolvet("check").exits(1).stdout;
+    assert!(text.starts_with("error[invalid-pattern]") && text.lines().count() < 70, "{text}");
+    assert!(text.contains("more; `--select missing-param-description` lists them all"), "{text}");
+    assert!(text.lines().last().unwrap().starts_with("Next: mend the error of `invalid-pattern`"), "{text}");
+}
+
+#[test]
+fn statistics_count_by_rule() {
+    let text = Scratch::new().with("a.json", list(many(30))).toolvet("check --statistics").exits(0).stdout;
+    assert!(text.starts_with("   30  warning[missing-param-description]\n\nChecked 30 tools"), "{text}");
+}
+
+#[test]
+fn a_minimum_level_holds_for_every_report_but_hides_nothing_that_fails_the_run() {
+    let scratch = notes();
+    let run =
+        scratch.toolvet("check notes.json --min-level info --min-level error --format json --report-dir out");
+    assert_eq!(run.exits(1).rules(), ["invalid-pattern"]);
+    assert_eq!(scratch.read("out/toolvet.sarif").matches("\"ruleId\"").count(), 1);
+    assert!(scratch.read("out/toolvet.md").contains("leaves out 3 findings"));
+    let run = scratch.toolvet("check notes.json --min-level error --fail-on warning --format json");
+    assert_eq!(run.findings().len(), 4);
+}
+
+#[test]
+fn a_server_with_no_hints_at_all_is_told_once() {
+    let mut tools = many(2);
+    let notes = |tools: &[Value], command| {
+        let text = Scratch::new().with("a.json", list(tools.to_vec())).toolvet(command).stdout;
+        text.matches("`toolvet probe` will call none").count()
+    };
+    tools[0].as_object_mut().unwrap().remove("annotations");
+    assert_eq!(notes(&tools, "check"), 0);
+    tools[1].as_object_mut().unwrap().remove("annotations");
+    assert_eq!((notes(&tools, "check"), notes(&tools, "checklist")), (1, 1));
 }
 
 #[test]

@@ -82,6 +82,23 @@ impl Scratch {
         self.run(line.split_whitespace())
     }
 
+    #[track_caller]
+    pub fn git(&self, line: &str) -> String {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]).args(line.split_whitespace());
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null").env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE");
+        Run::of(git.current_dir(self.path())).exits(0).stdout
+    }
+
+    /// With all its files in a Git commit that has this tag.
+    #[must_use]
+    pub fn committed(self, tag: &str) -> Self {
+        for line in ["init", "add --all", "commit --allow-empty --message files", &format!("tag {tag}")] {
+            self.git(line);
+        }
+        self
+    }
+
     pub fn pipe(&self, line: &str, input: &[u8]) -> Run {
         let mut command = self.command(line.split_whitespace());
         let mut child =

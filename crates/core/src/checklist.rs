@@ -41,6 +41,8 @@ pub enum ItemStatus {
     Fail,
     /// It was not checked, or only in part, and has nothing graver than advice.
     NotChecked,
+    /// The project has nothing of its kind, which does not keep it from being ready.
+    NotApplicable,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -53,6 +55,15 @@ pub struct Step {
 impl Checklist {
     pub fn count(&self, status: ItemStatus) -> usize {
         self.items.iter().filter(|item| item.status == status).count()
+    }
+
+    /// Follows the findings to their new positions. A step goes with its finding.
+    pub fn renumber(&mut self, position: impl Fn(usize) -> Option<usize>) {
+        for item in &mut self.items {
+            item.findings = item.findings.iter().filter_map(|&index| position(index)).collect();
+        }
+        self.next.retain(|step| step.finding.is_none_or(|index| position(index).is_some()));
+        self.next.iter_mut().for_each(|step| step.finding = step.finding.and_then(&position));
     }
 
     pub fn sections(&self) -> impl Iterator<Item = &[Item]> {

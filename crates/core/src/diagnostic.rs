@@ -54,10 +54,16 @@ impl Diagnostic {
     }
 
     pub fn fingerprint(&self) -> Fingerprint {
+        self.fingerprint_under(self.server())
+    }
+
+    /// The fingerprint that it would have in a catalog of this name.
+    pub fn fingerprint_under(&self, server: &str) -> Fingerprint {
         let Finding { rule, subject, pointer, key, .. } = &self.finding;
         let (kind, name) = self.subject();
+        let name = if kind == "server" { server } else { name };
         let place = fingerprint::place(self.reading.catalog.definition(*subject), pointer);
-        Fingerprint::of(&[rule.id, self.server(), kind, name, &place, key.as_deref().unwrap_or_default()])
+        Fingerprint::of(&[rule.id, server, kind, name, &place, key.as_deref().unwrap_or_default()])
     }
 
     pub fn related(&self) -> impl Iterator<Item = (Span, &str)> {
@@ -101,7 +107,12 @@ pub struct Outcome {
     /// What the user should know about what was not checked.
     pub notices: Vec<String>,
     pub ignored: usize,
-    pub baselined: usize,
+    /// The findings that the baseline accepts.
+    pub baselined: Vec<Diagnostic>,
+    /// How many findings the version that the run was compared with had too.
+    pub older: usize,
+    /// How many findings were too slight to be reported.
+    pub below_level: usize,
     pub fixed: usize,
     /// Whether the fixes that are left have passed the gate.
     pub are_fixes_proved: bool,
@@ -144,6 +155,20 @@ impl Outcome {
             } += 1;
         }
         summary
+    }
+
+    /// A copy without the findings below `level`.
+    #[must_use]
+    pub fn at_least(&self, level: Level) -> Self {
+        let is_kept = |found: &Diagnostic| found.finding.level >= level;
+        let kept: Vec<usize> =
+            (0..self.diagnostics.len()).filter(|&at| is_kept(&self.diagnostics[at])).collect();
+        let mut rest = Self { below_level: self.diagnostics.len() - kept.len(), ..self.clone() };
+        rest.diagnostics.retain(is_kept);
+        if let Some(checklist) = &mut rest.checklist {
+            checklist.renumber(|index| kept.binary_search(&index).ok());
+        }
+        rest
     }
 
     /// Whether any finding is at or above `level`.

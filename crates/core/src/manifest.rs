@@ -6,6 +6,9 @@ use crate::{Anchor, Json, Pointer};
 pub enum ManifestKind {
     Npm,
     Python,
+    Cargo,
+    /// Its tree has `module`, and `replace` with a string for each such directive.
+    Go,
     /// The MCP Registry's entry.
     Registry,
 }
@@ -17,6 +20,8 @@ pub struct Manifest {
     /// Why it has no tree, and where.
     pub unreadable: Option<(String, Anchor)>,
     pub entry_points: Vec<EntryPoint>,
+    /// Whether it is a crate below another Cargo.toml.
+    pub is_workspace_member: bool,
     /// The text of the README that it names.
     pub readme: Option<String>,
     /// The trees of the other manifests of the same server.
@@ -37,12 +42,14 @@ pub struct EntryPoint {
 }
 
 impl ManifestKind {
-    pub const ALL: [Self; 3] = [Self::Npm, Self::Python, Self::Registry];
+    pub const PACKAGES: [Self; 4] = [Self::Npm, Self::Python, Self::Cargo, Self::Go];
 
     pub fn file_name(self) -> &'static str {
         match self {
             Self::Npm => "package.json",
             Self::Python => "pyproject.toml",
+            Self::Cargo => "Cargo.toml",
+            Self::Go => "go.mod",
             Self::Registry => "server.json",
         }
     }
@@ -52,7 +59,9 @@ impl ManifestKind {
         let pointers: &[&str] = match self {
             Self::Npm if tree.get("private").and_then(Json::as_bool) == Some(true) => &[],
             Self::Python => &["/project", "/tool/poetry"],
-            Self::Npm | Self::Registry => &[""],
+            Self::Cargo if tree.pointer("/package/publish").and_then(Json::as_bool) == Some(false) => &[],
+            Self::Cargo => &["/package"],
+            Self::Npm | Self::Go | Self::Registry => &[""],
         };
         pointers
             .iter()

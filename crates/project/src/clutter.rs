@@ -33,13 +33,13 @@ const SHIPPED: &[&str] = &["manifest.json", "server.json", "server-card.json", "
 
 /// A folder that the user named, less the named folders inside it.
 pub struct Folder {
-    root: PathBuf,
+    pub root: PathBuf,
     /// Every file in it, clutter included.
     files: Vec<PathBuf>,
     /// The folder that marks each file as clutter, if one does.
     asides: Vec<Option<Aside>>,
     /// The manifests of its own packages that name an MCP SDK.
-    sdk_manifests: Vec<PathBuf>,
+    pub sdk_manifests: Vec<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -136,7 +136,7 @@ impl Folder {
     }
 
     /// The text of the server's source. Scripts and tests write lists more often than they serve them.
-    fn code(&self, overlay: &Overlay) -> Vec<Arc<SourceFile>> {
+    pub fn code(&self, overlay: &Overlay) -> Vec<Arc<SourceFile>> {
         let is_served = |file: &&PathBuf| {
             let relative = file.strip_prefix(&self.root).unwrap_or(file);
             let stem = file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -159,6 +159,7 @@ impl Folder {
         let is_any_read = readings.iter().any(|reading| has_tools(&reading))
             || !readings.is_empty() && readings.iter().all(|reading| reading.catalog.complete);
         let unread = self.sdk_manifests.iter().filter(|manifest| !(is_any_read && has_reader(manifest)));
+        let unread = unread.filter(|manifest| !crate::unread::is_build_file(manifest));
         let shown: Vec<String> = unread.map(|manifest| paths::shown(manifest)).collect();
         let verb = if shown.len() == 1 { "names" } else { "name" };
         (!shown.is_empty()).then(|| {

@@ -13,7 +13,7 @@ use toolvet_readers::{ErrorKind, Search};
 use crate::clutter::Folder;
 use crate::config::FILE_NAME;
 use crate::files::{self, MAX_LIST_BYTES, MAX_SOURCE_BYTES, Overlay};
-use crate::{Config, Error, discover, join, paths};
+use crate::{Config, Error, discover, join, paths, unread};
 
 /// Fewer files than this are read faster than threads start.
 const PARALLEL_FROM: usize = 16;
@@ -100,8 +100,12 @@ impl Inputs {
         self
     }
 
+    pub(crate) fn named(&self) -> impl Iterator<Item = &Path> {
+        self.named.iter().map(PathBuf::as_path)
+    }
+
     pub(crate) fn folders(&self) -> impl Iterator<Item = &Path> {
-        self.named.iter().map(PathBuf::as_path).filter(|path| path.is_dir())
+        self.named().filter(|path| path.is_dir())
     }
 
     /// Whether nothing under `root` is left out.
@@ -158,6 +162,7 @@ pub fn read(inputs: &Inputs, config: &Config) -> Result<Read, Error> {
     let Some(mut live) = live else {
         notices.extend(passed_over);
         notices.extend(servers.iter().filter_map(|folder| folder.unread_packages(&readings)));
+        notices.extend(folders.iter().filter_map(|folder| unread::language(folder, &readings, overlay)));
         return Ok(Read {
             readings: readings.into_iter().map(Arc::new).collect(),
             sources: Vec::new(),

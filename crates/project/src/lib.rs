@@ -30,7 +30,9 @@ mod manifest;
 #[doc(hidden)]
 pub mod paths;
 mod saved;
+mod snapshot;
 mod suppress;
+mod unread;
 
 pub use config::Config;
 pub use error::Error;
@@ -46,7 +48,8 @@ pub use {
     files::{read_text, write_atomically},
     fix::{FileChange, Fixed, Gate, Verdict, broken_files, fix, prove_fixes, write_changes},
     inputs::{Read, read, writers},
-    suppress::update_baseline,
+    snapshot::Snapshot,
+    suppress::{since, update_baseline},
     toolvet_core::Safety,
     toolvet_lints::rules,
     toolvet_source::manifests,

@@ -86,6 +86,9 @@ pub fn lint_against(inputs: &Inputs, config: &Config, baseline: Option<&Baseline
         outcome.diagnostics.extend(unused);
         sort(&mut outcome.diagnostics);
     }
+    if let Some(earlier) = &config.earlier {
+        earlier.apply(&mut outcome, &run);
+    }
     Ok(outcome)
 }
 

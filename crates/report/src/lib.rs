@@ -91,6 +91,10 @@ pub struct Options {
     pub verbose: bool,
     /// Whether the terminal shows advice.
     pub show_info: bool,
+    /// Whether the terminal names every finding of a rule, however many it has.
+    pub lists_all: bool,
+    /// Whether the terminal shows counts by rule in place of the findings.
+    pub statistics: bool,
     /// The lowest level that fails the run, if any does.
     pub fail_on: Option<Level>,
 }

@@ -1,7 +1,7 @@
 //! The sentences that close a report.
 
-use toolvet_core::text::{count, list};
-use toolvet_core::{Level, Outcome, Phase, Safety, SubjectKind, Summary};
+use toolvet_core::text::{code, count, list};
+use toolvet_core::{Diagnostic, Json, Level, Outcome, Phase, Safety, SubjectKind, Summary};
 use toolvet_language::answer::{Obstacle, Outage};
 
 use crate::groups;
@@ -111,26 +111,59 @@ pub fn remarks(outcome: &Outcome, summary: &Summary) -> Vec<String> {
     let counted = [
         (outcome.fixed, "Fixed", "finding", "."),
         (outcome.ignored, "Ignored", "finding", "."),
-        (outcome.baselined, "The baseline accepts", "finding", "."),
-        (summary.partial, "Could read", "tool", " only in part; what is unknown was not checked."),
+        (outcome.baselined.len(), "The baseline accepts", "finding", "."),
+        (outcome.older, "`--since` leaves out", "older finding", "."),
+        (outcome.below_level, "`--min-level` leaves out", "finding", "."),
+        (
+            summary.partial,
+            "Could read",
+            "tool",
+            " only in part; what is unknown was not checked, and `--select partly-read` shows where.",
+        ),
     ];
     let present = counted.into_iter().filter(|(number, ..)| *number > 0);
     let sentences = present.map(|(number, start, noun, end)| format!("{start} {}{end}", count(number, noun)));
     let notices = outcome.notices.iter().map(|notice| format!("Note: {notice}."));
-    fixable(outcome).into_iter().chain(sentences).chain(notices).collect()
+    fixable(outcome).into_iter().chain(sentences).chain(without_hints(outcome)).chain(notices).collect()
+}
+
+/// Each missing hint is only advice, but all of them together cost the author the probe.
+fn without_hints(outcome: &Outcome) -> Option<String> {
+    let mut advice =
+        outcome.diagnostics.iter().filter(|found| found.finding.rule.id == "missing-effect-hint");
+    let reading = &advice.next()?.reading;
+    let may_have_hint = |tool: &Json| match tool.get("annotations") {
+        Some(hints) => {
+            !hints.is_wholly_certain() || hints.get("readOnlyHint").or(hints.get("destructiveHint")).is_some()
+        }
+        None => !tool.is_certain(),
+    };
+    if reading.transcript.is_some()
+        || reading.catalog.tools().any(|(_, tool)| may_have_hint(&tool.definition))
+    {
+        return None;
+    }
+    let server = if outcome.readings.len() > 1 {
+        format!(" of {}", code(&reading.catalog.name))
+    } else {
+        String::new()
+    };
+    Some(format!(
+        "No tool{server} says whether it only reads, so `toolvet probe` will call none outside `--sandbox`: set `readOnlyHint`."
+    ))
+}
+
+/// The safety of its fix, if `--fix` could write that.
+pub fn fix_safety(diagnostic: &Diagnostic) -> Option<Safety> {
+    let safety = diagnostic.finding.fix.as_ref()?.safety;
+    diagnostic.edits()?.iter().all(|edit| edit.span.file.is_on_disk()).then_some(safety)
 }
 
 /// How many findings a flag would fix.
 fn fixable(outcome: &Outcome) -> Option<String> {
     let (mut safe, mut not_safe) = (0, 0);
-    for diagnostic in &outcome.diagnostics {
-        let is_on_disk =
-            |edits: Vec<toolvet_core::TextEdit>| edits.iter().all(|edit| edit.span.file.is_on_disk());
-        match diagnostic.finding.fix.as_ref().filter(|_| diagnostic.edits().is_some_and(is_on_disk)) {
-            Some(fix) if fix.safety == Safety::Safe => safe += 1,
-            Some(_) => not_safe += 1,
-            None => {}
-        }
+    for safety in outcome.diagnostics.iter().filter_map(fix_safety) {
+        *(if safety == Safety::Safe { &mut safe } else { &mut not_safe }) += 1;
     }
     let fixes = if outcome.are_fixes_proved { "fixes" } else { "fixes up to" };
     match (safe, not_safe) {

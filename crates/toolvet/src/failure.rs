@@ -37,6 +37,16 @@ impl Failure {
         self
     }
 
+    /// With `change` made to its message, its help and its path.
+    #[must_use]
+    pub fn reworded(mut self, change: impl Fn(&str) -> String) -> Self {
+        let path = self.place.as_mut().map(|place| &mut place.path);
+        for text in [Some(&mut self.message), self.help.as_mut(), path].into_iter().flatten() {
+            *text = change(text);
+        }
+        self
+    }
+
     /// For a reader that has no terminal.
     pub fn into_text(self) -> String {
         [self.message].into_iter().chain(self.help).collect::<Vec<_>>().join("\n")

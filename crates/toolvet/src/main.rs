@@ -2,6 +2,7 @@
 
 mod commands;
 mod failure;
+mod help;
 mod log_guard;
 mod mcp;
 mod output;
@@ -33,6 +34,7 @@ const AFTER_HELP: &str = "\
 Examples:
   toolvet check                          Lint the source and tool lists in this folder
   toolvet check -- node dist/index.js    Lint what a running server lists
+  toolvet diff v1.2.0 .                  Say which changes since a Git tag break callers
   toolvet explain prose-enum             Read why a rule matters
 
 Exit codes: 0 passed; 1 a finding at or above --fail-on; 2 toolvet could not do the job.";
@@ -48,7 +50,7 @@ fn main() -> ExitCode {
     if let Some(code) = toolvet_probe::run_sandbox_helper() {
         return code;
     }
-    match Cli::parse().command.run() {
+    match help::parse::<Cli>().command.run() {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
         Ok(Verdict::Failed) => ExitCode::from(1),
         Err(failure) => {

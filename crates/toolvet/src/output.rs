@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use toolvet_core::Outcome;
+use toolvet_core::{Level, Outcome};
 use toolvet_project::config::FailOn;
 use toolvet_project::{Config, first_file_under, paths, write_atomically};
 use toolvet_report::{Format, Options, Style};
@@ -32,6 +32,14 @@ pub struct OutputArgs {
     #[arg(long, value_name = "DIR")]
     pub report_dir: Option<PathBuf>,
 
+    /// Count the findings by rule, in place of listing them
+    #[arg(long, conflicts_with_all = ["format", "verbose"])]
+    pub statistics: bool,
+
+    /// Leave lesser findings out of every report, unless they fail the run [default: info]
+    #[arg(long, value_name = "LEVEL", value_parser = level(), overrides_with = "min_level")]
+    pub min_level: Option<Level>,
+
     /// List advice in the text format, which otherwise only counts it
     #[arg(long)]
     pub show_info: bool,
@@ -46,6 +54,10 @@ impl OutputArgs {
     pub fn report(&self, outcome: &Outcome, config: &Config, is_selection: bool) -> Result<()> {
         let mut options = self.options(config);
         options.show_info |= is_selection;
+        options.lists_all = is_selection;
+        let min_level = self.min_level.map(|level| level.min(config.fail_on.level().unwrap_or(level)));
+        let rest = min_level.map(|level| outcome.at_least(level));
+        let outcome = rest.as_ref().unwrap_or(outcome);
         if self.format == Format::Sarif || self.report_dir.is_some() {
             options.anchor_file = anchor_file(config);
         }
@@ -71,6 +83,8 @@ impl OutputArgs {
             style: if self.output.is_some() { Style::Plain } else { style_of(&io::stdout()) },
             verbose: self.verbose,
             show_info: self.show_info || config.fail_on == FailOn::Info,
+            lists_all: false,
+            statistics: self.statistics,
             fail_on: config.fail_on.level(),
         }
     }
@@ -126,6 +140,11 @@ pub fn say(line: &str) {
 /// Honours `NO_COLOR` and `CLICOLOR_FORCE`.
 pub fn style_of(stream: &impl anstream::stream::RawStream) -> Style {
     if AutoStream::choice(stream) == ColorChoice::Never { Style::Plain } else { Style::Colored }
+}
+
+fn level() -> impl TypedValueParser<Value = Level> {
+    let names = PossibleValuesParser::new(Level::ALL.map(Level::as_str));
+    names.map(|name| Level::ALL.into_iter().find(|level| level.as_str() == name).unwrap_or(Level::Info))
 }
 
 pub fn format(allowed: &'static [Format]) -> impl TypedValueParser<Value = Format> {

@@ -112,10 +112,12 @@ impl InputArgs {
         let places = list(self.paths.iter().map(|path| paths::shown(path)), "or");
         let advice = "if the tools are made at run time or in another language, lint the running server: \
                       `toolvet check -- COMMAND`";
+        let advice =
+            Some(advice).filter(|_| !notices.iter().any(|notice| notice.contains("`toolvet check ")));
         let places = if places.is_empty() { "this folder" } else { &places };
         let sought = if has_subjects { "tools" } else { "tools, prompts or resources" };
         Err(Failure::new(format!("found no {sought} in {places}"))
-            .help(notices.iter().map(String::as_str).chain([advice]).collect::<Vec<_>>().join("\n")))
+            .help(notices.iter().map(String::as_str).chain(advice).collect::<Vec<_>>().join("\n")))
     }
 
     /// As [`Self::require_definitions`], unless an error explains why there are none.

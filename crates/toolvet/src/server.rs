@@ -120,12 +120,18 @@ impl ServerArgs {
     fn configured(&self, config: &Config, options: &mut SessionOptions) -> Result<Endpoint> {
         let server = config.server.clone().ok_or_else(|| {
             Failure::new("no server is named")
-                .help("give `-- COMMAND` or `--url URL`, or add a `[server]` table to toolvet.toml")
+                .help("give `-- COMMAND` or `--url URL`, or add a `[server]` table to toolvet.toml, as `toolvet init` does")
         })?;
         let timeout = server.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         options.timeout = timeout.unwrap_or(options.timeout);
         let Some(url) = server.url else {
-            let (command, env) = (server.command, server.env.into_iter().collect());
+            let passed = server.pass_env.into_iter().filter_map(|name| {
+                let value = std::env::var(&name).ok().filter(|value| !value.is_empty())?;
+                Some((name, value))
+            });
+            let mut env = server.env;
+            env.extend(passed);
+            let (command, env) = (server.command, env.into_iter().collect());
             return Ok(Endpoint::Stdio(StdioServer {
                 command,
                 env,

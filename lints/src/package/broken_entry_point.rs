@@ -1,7 +1,7 @@
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::manifest::{EntryPoint, ManifestKind};
 use toolvet_core::text::code;
-use toolvet_core::{Check, Level, Rule};
+use toolvet_core::{Check, Level, Pointer, Rule};
 
 use super::Package;
 
@@ -20,6 +20,8 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
     let (runner, key) = match package.manifest.kind {
         ManifestKind::Npm => ("npx", "`bin`"),
         ManifestKind::Python => ("uvx", "`[project.scripts]`"),
+        ManifestKind::Cargo => return check_crate(&package, report),
+        ManifestKind::Go => return check_module(&package, report),
         ManifestKind::Registry => return,
     };
     let entry_points = &package.manifest.entry_points;
@@ -38,6 +40,55 @@ fn check(context: &Context<'_>, report: &mut Report<'_>) {
         }
     }
     check_default(&package, runner, report);
+}
+
+fn check_crate(package: &Package<'_>, report: &mut Report<'_>) {
+    let entry_points = &package.manifest.entry_points;
+    // In a workspace, the tools are often in a library that another member serves.
+    let is_library = package.manifest.is_workspace_member;
+    if entry_points.is_empty() && !is_library && !is_excused(package) {
+        report
+            .at(package.pointer.clone(), "the crate has no binary, so `cargo install` has nothing to install")
+            .level(Level::Warning)
+            .help("add src/main.rs, or a `[[bin]]` table");
+    }
+    for entry in entry_points.iter().filter(|entry| entry.start.is_none()) {
+        let message = format!("{} does not exist, so the crate does not build", code(&entry.target));
+        report.at(entry.pointer.clone(), message).help("correct the path");
+    }
+}
+
+/// What keeps `go install MODULE@latest` from working. A server may ship as a binary all the same.
+fn check_module(package: &Package<'_>, report: &mut Report<'_>) {
+    let module = package.tree.get_str("module").unwrap_or_default();
+    let has_host = module.split('/').next().is_some_and(|first| first.contains('.'));
+    let faults = [
+        (
+            "main",
+            package.manifest.entry_points.is_empty(),
+            "/module",
+            "the module has no `package main`, so `go install` has nothing to install",
+            "add one, such as cmd/NAME/main.go",
+        ),
+        (
+            "host",
+            !has_host,
+            "/module",
+            "the module's path names no host, so `go install` cannot fetch it",
+            "use the address of its repository, such as github.com/OWNER/NAME",
+        ),
+        (
+            "replace",
+            package.tree.pointer("/replace/0").is_some(),
+            "/replace/0",
+            "go.mod has a `replace` directive, so `go install MODULE@VERSION` refuses the module",
+            "require the replacement itself, or move the directive to a go.work file",
+        ),
+    ];
+    for (key, _, pointer, message, help) in faults.into_iter().filter(|fault| fault.1 && !is_excused(package))
+    {
+        report.at(Pointer::from(pointer), message).key(key).level(Level::Warning).help(help);
+    }
 }
 
 /// A server that is only hosted needs no command, and a build backend may add one.

@@ -1,5 +1,5 @@
 use toolvet_core::engine::{Context, Report};
-use toolvet_core::manifest::ManifestKind::{Npm, Python, Registry};
+use toolvet_core::manifest::ManifestKind::{Go, Python, Registry};
 use toolvet_core::{Check, Json, Level, Rule};
 
 use super::Package;
@@ -13,16 +13,17 @@ pub static RULE: Rule = Rule::new(
 );
 
 fn check(context: &Context<'_>, report: &mut Report<'_>) {
-    let Some(package) = Package::of(context.catalog) else { return };
+    // A go.mod has none of these fields.
+    let Some(package) = Package::of(context.catalog).filter(|it| it.manifest.kind != Go) else { return };
     let (kind, metadata) = (package.manifest.kind, package.metadata);
     let mut classifiers =
         metadata.get("classifiers").map_or(&[][..], Json::items).iter().filter_map(Json::as_str);
     let has = |key: &str| metadata.get(key).is_some_and(says_something) || package.is_dynamic(key);
-    let licensed =
-        has("license") || has("license-files") || classifiers.any(|name| name.starts_with("License ::"));
+    let licensed = ["license", "license-file", "license-files"].into_iter().any(has)
+        || classifiers.any(|name| name.starts_with("License ::"));
     let repository = match kind {
         Python => "add `Repository` under `[project.urls]`",
-        Npm | Registry => "add `repository`",
+        _ => "add `repository`",
     };
     // The registry demands the first three, which is another rule's finding, and has no field for a licence.
     let fields = [

@@ -33,11 +33,11 @@ impl<'a> Package<'a> {
         Some(Self { manifest, tree, metadata, pointer: pointer.into() })
     }
 
-    /// Whether a Python build backend fills in this field.
+    /// Whether a Python build backend or a Cargo workspace fills in this field.
     fn is_dynamic(&self, field: &str) -> bool {
-        self.metadata
-            .get("dynamic")
-            .is_some_and(|names| names.items().iter().any(|name| name.as_str() == Some(field)))
+        let dynamic = self.metadata.get("dynamic").map_or(&[][..], Json::items);
+        dynamic.iter().any(|name| name.as_str() == Some(field))
+            || self.metadata.get(field).is_some_and(|value| value.get("workspace").is_some())
     }
 
     /// Its entry among the `packages` of the server.json beside it.

@@ -61,8 +61,8 @@ fn pairs(catalog: &Catalog) -> Vec<Pair<'_>> {
     };
     match manifest.kind {
         ManifestKind::Npm => served().into_iter().collect(),
-        // Unless told otherwise, Python's SDKs give their own version as the server's.
-        ManifestKind::Python => Vec::new(),
+        // Unless told otherwise, the SDKs for Python and Rust give their own version as the server's.
+        ManifestKind::Python | ManifestKind::Cargo | ManifestKind::Go => Vec::new(),
         ManifestKind::Registry => {
             let listings = tree.get("packages").map_or(&[][..], Json::items).iter().enumerate();
             let pairs = listings.filter_map(|(index, listing)| {

@@ -13,8 +13,14 @@ pub(super) static REASON: Reason = Reason {
     help: "it takes permissive licences, such as MIT or Apache-2.0",
 };
 
-const FIELDS: [&str; 5] =
-    ["/license", "/license/type", "/project/license", "/project/license/text", "/tool/poetry/license"];
+const FIELDS: [&str; 6] = [
+    "/license",
+    "/license/type",
+    "/project/license",
+    "/project/license/text",
+    "/tool/poetry/license",
+    "/package/license",
+];
 
 /// Each statement of a licence in a package's manifest, with its place.
 pub fn declared_licences(catalog: &Catalog) -> Vec<(Pointer, &str)> {

@@ -1,10 +1,7 @@
 //! What findings cannot say about an item: its figures, and whether it could be checked at all.
 
-use std::collections::BTreeSet;
-
 use toolvet_core::engine::{RuleSettings, Settings};
-use toolvet_core::manifest::{Manifest, ManifestKind};
-use toolvet_core::text::{count, list};
+use toolvet_core::text::count;
 use toolvet_core::transcript::{Coverage, Status};
 use toolvet_core::{Finding, Json, Outcome, Subject, SubjectKind};
 
@@ -25,10 +22,16 @@ pub struct Measure {
     pub gap: Option<String>,
     /// What would close the gap.
     pub remedy: Option<&'static str>,
+    /// Why there is nothing to check.
+    pub exemption: Option<String>,
 }
 
 impl Measure {
-    fn gap(gap: impl Into<String>) -> Self {
+    pub(super) fn exempt(reason: impl Into<String>) -> Self {
+        Self { exemption: Some(reason.into()), ..Self::default() }
+    }
+
+    pub(super) fn gap(gap: impl Into<String>) -> Self {
         Self { gap: Some(gap.into()), ..Self::default() }
     }
 
@@ -36,7 +39,7 @@ impl Measure {
         Self { remedy: Some(remedy), ..self }
     }
 
-    fn figures(self, figures: String) -> Self {
+    pub(super) fn figures(self, figures: String) -> Self {
         Self { figures: Some(figures), ..self }
     }
 }
@@ -84,7 +87,10 @@ impl Run<'_> {
     }
 
     fn tools_with(&self, fields: &[&str]) -> Measure {
-        if self.all_tools().next().is_none() { Measure::gap("no tools") } else { self.listing_of(fields) }
+        match self.listing_of(fields) {
+            whole if whole.gap.is_none() && self.all_tools().next().is_none() => Measure::exempt("no tools"),
+            other => other,
+        }
     }
 
     pub fn axes(&self) -> Measure {
@@ -176,52 +182,5 @@ impl Run<'_> {
             missed => Measure::gap(format!("{missed} not reached")),
         };
         measure.figures(format!("{reached} of {}", count(tools, "tool")))
-    }
-
-    fn all_manifests(&self) -> impl Iterator<Item = (&Manifest, &Json)> {
-        let catalogs = self.outcome.manifests.iter().map(|reading| &reading.catalog);
-        catalogs.filter_map(|catalog| Some((catalog.manifest.as_deref()?, &catalog.server)))
-    }
-
-    /// A gap unless a manifest of these kinds publishes something, and none of them is unreadable.
-    fn needs(&self, kinds: &[ManifestKind]) -> Measure {
-        let found = || self.all_manifests().filter(|(manifest, _)| kinds.contains(&manifest.kind));
-        if let Some((manifest, _)) = found().find(|(manifest, _)| manifest.unreadable.is_some()) {
-            return Measure::gap(format!("{} cannot be read", manifest.kind.file_name()));
-        }
-        match found().next() {
-            _ if found().any(|(manifest, tree)| manifest.kind.metadata(tree).is_some()) => Measure::default(),
-            Some((manifest, _)) => Measure::gap(format!("{} publishes nothing", manifest.kind.file_name())),
-            None => Measure::gap(format!("no {}", list(kinds.iter().map(|kind| kind.file_name()), "or"))),
-        }
-    }
-
-    pub fn manifests(&self) -> Measure {
-        let names: BTreeSet<_> = self.outcome.manifests.iter().map(|reading| &reading.catalog.name).collect();
-        if self.outcome.manifests.is_empty() {
-            self.needs(&ManifestKind::ALL)
-        } else {
-            Measure::default().figures(list(names, "and"))
-        }
-    }
-
-    pub fn published(&self) -> Measure {
-        self.needs(&ManifestKind::ALL)
-    }
-
-    pub fn packaged(&self) -> Measure {
-        self.needs(&[ManifestKind::Npm, ManifestKind::Python])
-    }
-
-    pub fn registry(&self) -> Measure {
-        self.needs(&[ManifestKind::Registry])
-    }
-
-    pub fn versions(&self) -> Measure {
-        let compared =
-            self.outcome.manifests.iter().any(|reading| toolvet_lints::compares_versions(&reading.catalog));
-        Some(self.published())
-            .filter(|published| published.gap.is_some() || compared)
-            .unwrap_or_else(|| Measure::gap("no second version to compare"))
     }
 }

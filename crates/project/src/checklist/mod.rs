@@ -1,5 +1,6 @@
 //! Sorts the findings of a run into the items of the checklist.
 
+mod distribution;
 mod items;
 mod measure;
 mod stores;
@@ -39,7 +40,10 @@ pub fn checklist(outcome: &Outcome, config: &Config) -> Checklist {
             OTHER if findings.is_empty() => {}
             CLIENTS => items.extend(run.clients(spec, &measure, &order, gate)),
             STORES => items.extend(run.stores(spec, &order, gate)),
-            _ => items.push(run.item(spec, &measure, findings, gate)),
+            _ => {
+                let accepted = run.accepted(|finding| items::owner(finding.rule) == spec.id);
+                items.push(run.item(spec, &measure, findings, accepted, gate));
+            }
         }
     }
     let has = |status| items.iter().any(|item: &Item| item.status == status);
@@ -78,13 +82,26 @@ impl Run<'_> {
         measure
     }
 
-    fn item(&self, spec: &Spec, measure: &Measure, findings: Vec<usize>, gate: Level) -> Item {
+    /// How many of an item's findings the baseline accepts.
+    fn accepted(&self, belongs: impl Fn(&Finding) -> bool) -> usize {
+        self.outcome.baselined.iter().filter(|found| belongs(&found.finding)).count()
+    }
+
+    fn item(
+        &self,
+        spec: &Spec,
+        measure: &Measure,
+        findings: Vec<usize>,
+        accepted: usize,
+        gate: Level,
+    ) -> Item {
         let gravest = findings.first().map(|&index| self.finding(index));
         let status = match gravest.map(|finding| finding.level) {
             Some(level) if level >= gate => ItemStatus::Fail,
             Some(Level::Warning) => ItemStatus::Warn,
             _ if measure.gap.is_some() => ItemStatus::NotChecked,
             Some(_) => ItemStatus::Info,
+            None if measure.exemption.is_some() => ItemStatus::NotApplicable,
             None => ItemStatus::Pass,
         };
         let found = gravest.map(|gravest| {
@@ -101,20 +118,29 @@ impl Run<'_> {
         let figures = measure.figures.clone().filter(|_| shows_figures);
         let found =
             found.filter(|_| figures.is_none() || matches!(status, ItemStatus::Fail | ItemStatus::Warn));
-        let detail =
-            [found, figures, measure.gap.clone()].into_iter().flatten().collect::<Vec<_>>().join("; ");
+        let baseline = (accepted > 0).then(|| match status {
+            ItemStatus::Pass => {
+                format!("only through the baseline, which accepts {}", count(accepted, "finding"))
+            }
+            _ => format!("the baseline accepts {accepted} more"),
+        });
+        let parts = [found, baseline, figures, measure.gap.clone()];
+        let detail = match &measure.exemption {
+            Some(reason) if status == ItemStatus::NotApplicable => reason.clone(),
+            _ => parts.into_iter().flatten().collect::<Vec<_>>().join("; "),
+        };
         Item { id: spec.id.into(), section: spec.section, title: spec.title.into(), status, detail, findings }
     }
 
     /// An item for each target, with every finding that names it, whichever rule reported that.
     fn clients(&self, spec: &Spec, measure: &Measure, order: &[usize], gate: Level) -> Vec<Item> {
         let item = |(target, name): (&str, &str)| {
-            let findings =
-                order.iter().copied().filter(|&index| self.finding(index).targets.contains(&target));
+            let belongs = |finding: &Finding| finding.targets.contains(&target);
+            let findings = order.iter().copied().filter(|&index| belongs(self.finding(index)));
             Item {
                 id: format!("client:{target}"),
                 title: name.into(),
-                ..self.item(spec, measure, findings.collect(), gate)
+                ..self.item(spec, measure, findings.collect(), self.accepted(belongs), gate)
             }
         };
         toolvet_lints::selected_targets(self.settings).map(item).collect()

@@ -11,9 +11,10 @@ impl Run<'_> {
         let item = |store: &Store| {
             let findings = order.iter().copied().filter(|&index| store.refuses(self.finding(index)));
             let figures = Some(format!("yours to confirm: {}", store.for_the_author));
-            let measure = Measure { figures, gap: self.unchecked_for(store), remedy: None };
+            let measure = Measure { figures, gap: self.unchecked_for(store), ..Measure::default() };
+            let accepted = self.accepted(|finding| store.refuses(finding));
             let (id, title) = (format!("store:{}", store.id), store.name.into());
-            Item { id, title, ..self.item(spec, &measure, findings.collect(), gate) }
+            Item { id, title, ..self.item(spec, &measure, findings.collect(), accepted, gate) }
         };
         store::chosen(self.settings).into_iter().map(item).collect()
     }

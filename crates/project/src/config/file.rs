@@ -82,6 +82,8 @@ pub struct Server {
     pub cwd: Option<PathBuf>,
     /// Environment variables to add.
     pub env: BTreeMap<String, String>,
+    /// Variables to pass on where they are set. They beat `env`.
+    pub pass_env: Vec<String>,
     /// Pass on the whole environment, not only the few variables that clients pass.
     pub inherit_env: bool,
     /// The endpoint of an HTTP server.

@@ -8,7 +8,9 @@ mod probing;
 mod rules;
 mod schema;
 mod selector;
+mod start;
 mod tooltest;
+mod variables;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -26,6 +28,7 @@ pub use self::init::{Initialized, init};
 use self::rules::RuleState;
 pub use self::schema::json_schema;
 pub(crate) use self::selector::Selector;
+use crate::suppress::Earlier;
 use crate::{Error, paths, read_text};
 
 pub const FILE_NAME: &str = "toolvet.toml";
@@ -59,6 +62,8 @@ pub struct Config {
     pub(crate) reads_manifests: bool,
     /// A checklist judges a package as its users install it, and they get no lock file.
     pub(crate) reads_locks: bool,
+    /// The findings of an earlier commit, which are left out.
+    pub(crate) earlier: Option<Arc<Earlier>>,
     rules: Vec<RuleState>,
     targets: Option<Vec<String>>,
 }
@@ -93,6 +98,7 @@ impl Config {
             ignores: Vec::new(),
             reads_manifests: false,
             reads_locks: true,
+            earlier: None,
             rules: rules::defaults(),
             targets: None,
         }
@@ -269,6 +275,14 @@ impl Config {
                 let relative = path.strip_prefix(&twin.own_folder);
                 relative.is_ok_and(|relative| twin.config.matches(&twin.folder.join(relative), globs))
             })
+    }
+
+    /// The same, for a copy of the project.
+    pub(crate) fn relocated(&self, in_copy: impl Fn(&Path) -> PathBuf) -> Self {
+        let twin = self.twin.as_deref().map(|Twin { own_folder, folder, config }| {
+            Arc::new(Twin { own_folder: in_copy(own_folder), folder: folder.clone(), config: config.clone() })
+        });
+        Self { root: in_copy(&self.root), path: self.path.as_deref().map(&in_copy), twin, ..self.clone() }
     }
 
     /// Chooses the files of `own_folder` as `config` chooses those of `folder`, its other version.

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use toolvet_core::manifest::{EntryPoint, ManifestKind};
 use toolvet_core::{Json, Pointer};
 
+use super::compiled;
+
 const START_BYTES: u64 = 64;
 const SOURCE_FOLDERS: [&str; 4] = ["", "src", "python", "lib"];
 
@@ -14,6 +16,8 @@ pub fn all(kind: ManifestKind, tree: &Json, folder: &Path) -> Vec<EntryPoint> {
     let tables: &[&str] = match kind {
         ManifestKind::Npm => &["/bin"],
         ManifestKind::Python => &["/project/scripts", "/tool/poetry/scripts"],
+        ManifestKind::Cargo => return compiled::binaries(tree, folder),
+        ManifestKind::Go => return compiled::main_packages(folder),
         ManifestKind::Registry => &[],
     };
     let entry = |name: &str, pointer: Pointer, target: &str| {
@@ -51,7 +55,7 @@ fn module_files(target: &str, folder: &Path) -> Vec<PathBuf> {
     SOURCE_FOLDERS.iter().flat_map(in_folder).collect()
 }
 
-fn start_of(path: &Path) -> Option<Vec<u8>> {
+pub(super) fn start_of(path: &Path) -> Option<Vec<u8>> {
     let mut start = Vec::new();
     // Opening a pipe would never return.
     path.is_file().then(|| File::open(path))?.ok()?.take(START_BYTES).read_to_end(&mut start).ok()?;

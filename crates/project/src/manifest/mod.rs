@@ -1,6 +1,7 @@
 //! Finds and reads the manifests of the servers that were read.
 
-mod entry_point;
+mod compiled;
+pub mod entry_point;
 pub mod sdk;
 mod tree;
 
@@ -53,6 +54,8 @@ pub fn read(
                 kind,
                 unreadable: document.unreadable,
                 entry_points: entry_point::all(kind, &document.tree, folder),
+                is_workspace_member: kind == ManifestKind::Cargo
+                    && folder.ancestors().skip(1).any(|above| above.join(kind.file_name()).is_file()),
                 readme: readme(kind, &document.tree, folder, inputs),
                 siblings: trees.iter().filter(|(other, _)| *other != kind).cloned().collect(),
                 served_version: served_version.map(String::from),
@@ -68,6 +71,12 @@ pub fn read(
         }
     }
     manifests
+}
+
+/// The manifest of this kind in `folder`, if there is one that can be read.
+pub fn tree_in(kind: ManifestKind, folder: &Path) -> Option<Json> {
+    let document = tree::read(kind, &folder.join(kind.file_name()), &Inputs::default());
+    document.unreadable.is_none().then_some(document.tree)
 }
 
 fn served_version(server: &Json) -> Option<&str> {
@@ -98,11 +107,13 @@ fn nearest(start: &Path, inputs: &Inputs, config: &Config) -> Vec<(ManifestKind,
             .map(in_folder)
             .find(|found| !found.is_empty())
     };
-    [find(&[ManifestKind::Npm, ManifestKind::Python]), find(&[ManifestKind::Registry])]
-        .into_iter()
-        .flatten()
-        .flatten()
-        .collect()
+    let mut packages = find(&ManifestKind::PACKAGES).unwrap_or_default();
+    // Beside another package, a crate or a module is often only its native part.
+    let is_script = |kind: &ManifestKind| matches!(kind, ManifestKind::Npm | ManifestKind::Python);
+    if packages.iter().any(|(kind, _)| is_script(kind)) {
+        packages.retain(|(kind, path)| is_script(kind) || sdk::is_named_by(path, &inputs.overlay));
+    }
+    packages.into_iter().chain(find(&[ManifestKind::Registry]).unwrap_or_default()).collect()
 }
 
 /// Other programs have a server.json too. One that cannot be read gets the benefit of the doubt.

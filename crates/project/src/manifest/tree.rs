@@ -39,7 +39,8 @@ pub fn read(kind: ManifestKind, path: &Path, inputs: &Inputs) -> Document {
     let mut places =
         Places { file: file.clone().unwrap_or_else(|_| SourceFile::new(path, "")), ranges: Vec::new() };
     let parsed = file.map_err(|cause| (cause, 0)).and_then(|file| match kind {
-        ManifestKind::Python => places.parse_toml(file.text()),
+        ManifestKind::Python | ManifestKind::Cargo => places.parse_toml(file.text()),
+        ManifestKind::Go => places.parse_go(file.text()),
         ManifestKind::Npm | ManifestKind::Registry => places.parse_json(file.text()),
     });
     let (tree, unreadable) = match parsed {
@@ -92,6 +93,33 @@ impl Places {
             (written(value.anchor), value.kind)
         };
         Json::new(kind).at(self.anchor(range))
+    }
+
+    /// A directive is one line, or a block of lines in parentheses.
+    fn parse_go(&mut self, text: &str) -> Result<Json, Fault> {
+        let (mut module, mut replaced, mut block, mut end) = (None, Vec::new(), None, 0);
+        for line in text.split_inclusive('\n') {
+            let (start, written) = (end, line.split("//").next().unwrap_or_default().trim_end());
+            end += line.len();
+            let words = written.trim_start();
+            let first = words.split([' ', '\t', '(']).next().unwrap_or_default();
+            let (verb, rest) = block.map_or((first, words[first.len()..].trim_start()), |verb| (verb, words));
+            let mut value = || {
+                let range = start + written.len() - rest.len()..start + written.len();
+                Json::from(rest.trim_matches(['"', '`'])).at(self.anchor(range))
+            };
+            match (verb, rest) {
+                (_, "(") => block = Some(verb),
+                (_, ")") => block = None,
+                (_, "" | "()") => {}
+                ("module", _) => module = Some(value()),
+                ("replace", _) => replaced.push(value()),
+                _ => {}
+            }
+        }
+        let module = module.ok_or_else(|| ("it has no `module` line".to_owned(), 0))?;
+        let members = [("module".to_owned(), module), ("replace".to_owned(), Json::array(replaced))];
+        Ok(Json::object(members).at(self.anchor(0..0)))
     }
 
     fn parse_toml(&mut self, text: &str) -> Result<Json, Fault> {

@@ -11,7 +11,7 @@ use toolvet_core::text::{code, mask_credentials};
 use toolvet_core::transcript::{is_redacted, may_stand_for};
 use toolvet_core::{Diagnostic, Json, Origin, Outcome, SourceFile, Span};
 
-use super::Run;
+use super::{Run, source_fingerprint};
 use crate::lint::lint_against;
 use crate::{Config, Error, Inputs, paths, read_text, write_atomically};
 
@@ -53,10 +53,22 @@ pub fn update_baseline(inputs: &Inputs, config: &Config) -> Result<Outcome, Erro
         .map(|(entry, _)| entry)
         .filter(|entry| !entry.was_checked(&servers, &outcome, &run));
     let mut entries: Vec<Entry> = kept.collect();
-    let before = entries.len();
+    let mut from_source = FxHashMap::<String, usize>::default();
+    for entry in entries.iter().filter(|entry| !entry.live) {
+        *from_source.entry(entry.fingerprint.clone()).or_default() += 1;
+    }
     let can_accept = |diagnostic: &mut Diagnostic| diagnostic.finding.rule.id != "unused-ignore";
-    entries.extend(outcome.diagnostics.extract_if(.., can_accept).map(|diagnostic| Entry::of(&diagnostic)));
-    outcome.baselined = entries.len() - before;
+    outcome.baselined = outcome.diagnostics.extract_if(.., can_accept).collect();
+    // A live finding that the source's entry covers needs none of its own.
+    let twin_server =
+        outcome.baselined.iter().find_map(|found| found.twin.as_ref()).map(|twin| &twin.reading);
+    for found in &outcome.baselined {
+        let in_source = source_fingerprint(found, twin_server);
+        match in_source.and_then(|print| from_source.get_mut(print.as_str())).filter(|left| **left > 0) {
+            Some(left) => *left -= 1,
+            None => entries.push(Entry::of(found)),
+        }
+    }
     entries.sort();
     write_atomically(path, |file| {
         write!(file, "{{\n  \"version\": {VERSION},\n  \"findings\": [")?;
@@ -115,20 +127,23 @@ impl Baseline {
         for item in &self.entries {
             waiting.entry(&item.0.fingerprint).or_default().push(item);
         }
-        let before = outcome.diagnostics.len();
-        outcome
-            .diagnostics
-            .retain(|found| waiting.get_mut(found.fingerprint().as_str()).and_then(Vec::pop).is_none());
+        let is_accepted = |found: &mut Diagnostic| {
+            let prints = [Some(found.fingerprint()), source_fingerprint(found, run.sources.first())];
+            prints
+                .into_iter()
+                .flatten()
+                .any(|print| waiting.get_mut(print.as_str()).and_then(Vec::pop).is_some())
+        };
+        outcome.baselined = outcome.diagnostics.extract_if(.., is_accepted).collect();
         // Which values are hidden depends on the run, and a fingerprint covers their placeholders.
         let (mut redacted, plain): (Vec<_>, Vec<_>) = waiting
             .into_values()
             .flatten()
             .partition(|(entry, _)| entry.names().into_iter().any(is_redacted));
-        outcome.diagnostics.retain(|found| {
+        outcome.baselined.extend(outcome.diagnostics.extract_if(.., |found| {
             let position = redacted.iter().position(|(entry, _)| entry.may_be(found));
-            position.map(|position| redacted.swap_remove(position)).is_none()
-        });
-        outcome.baselined = before - outcome.diagnostics.len();
+            position.map(|position| redacted.swap_remove(position)).is_some()
+        }));
         let servers = servers(outcome);
         let stale =
             plain.into_iter().chain(redacted).filter(|(entry, _)| entry.was_checked(&servers, outcome, run));

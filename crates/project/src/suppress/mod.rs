@@ -1,17 +1,29 @@
 //! Ignores and baselines, and the findings about those that no longer match anything.
 
 mod baseline;
+mod earlier;
 mod ignores;
 
 use std::sync::Arc;
 
 pub use baseline::{Baseline, update_baseline};
+pub use earlier::{Earlier, since};
 pub use ignores::apply_ignores;
 use toolvet_core::engine::Settings;
-use toolvet_core::{Catalog, Check, Diagnostic, Finding, Origin, Outcome, Phase, Pointer, Reading, Span};
+use toolvet_core::{
+    Catalog, Check, Diagnostic, Finding, Fingerprint, Origin, Outcome, Phase, Pointer, Reading, Span,
+};
 use toolvet_lints::store;
 
 use crate::{Config, Inputs};
+
+/// The fingerprint that a live finding has in a check of the source alone. One about the whole
+/// server has no twin, and belongs to `own_source`.
+fn source_fingerprint(found: &Diagnostic, own_source: Option<&Arc<Reading>>) -> Option<Fingerprint> {
+    let is_about_server = found.finding.subject.is_none() && found.reading.catalog.origin == Origin::Live;
+    let source = found.twin.as_ref().map(|twin| &twin.reading).or(own_source.filter(|_| is_about_server))?;
+    Some(found.fingerprint_under(&source.catalog.name))
+}
 
 /// What one run looked at, which decides whether a suppression had its chance to match.
 pub struct Run<'a> {

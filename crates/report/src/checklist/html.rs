@@ -43,6 +43,6 @@ fn tone(status: ItemStatus) -> &'static str {
         ItemStatus::Info => "info",
         ItemStatus::Warn => "warning",
         ItemStatus::Fail => "error",
-        ItemStatus::NotChecked => "skipped",
+        ItemStatus::NotChecked | ItemStatus::NotApplicable => "skipped",
     }
 }

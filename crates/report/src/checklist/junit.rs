@@ -15,7 +15,8 @@ pub fn write(
     options: &Options,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let (failures, skipped) = (checklist.count(ItemStatus::Fail), checklist.count(ItemStatus::NotChecked));
+    let failures = checklist.count(ItemStatus::Fail);
+    let skipped = checklist.count(ItemStatus::NotChecked) + checklist.count(ItemStatus::NotApplicable);
     let totals = format!(r#"tests="{}" failures="{failures}" errors="0""#, checklist.items.len());
     writeln!(out, r#"<testsuites name="toolvet" {totals}>"#)?;
     writeln!(out, r#"  <testsuite name="checklist" {totals} skipped="{skipped}">"#)?;
@@ -27,7 +28,9 @@ pub fn write(
         write!(out, r#"    <testcase classname="{}" name="{}">"#, item.section, escaped(&item.title))?;
         match item.status {
             ItemStatus::Fail => write!(out, r#"<failure message="{message}">{details}</failure>"#)?,
-            ItemStatus::NotChecked => write!(out, r#"<skipped message="{message}"/>"#)?,
+            ItemStatus::NotChecked | ItemStatus::NotApplicable => {
+                write!(out, r#"<skipped message="{message}"/>"#)?
+            }
             ItemStatus::Warn | ItemStatus::Info => write!(out, "<system-out>{details}</system-out>")?,
             ItemStatus::Pass => {}
         }

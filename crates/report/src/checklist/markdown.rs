@@ -46,5 +46,6 @@ fn icon(status: ItemStatus) -> &'static str {
         ItemStatus::Warn => "🟡",
         ItemStatus::Fail => "❌",
         ItemStatus::NotChecked => "❔",
+        ItemStatus::NotApplicable => "➖",
     }
 }

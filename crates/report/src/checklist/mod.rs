@@ -20,6 +20,7 @@ fn word(status: ItemStatus) -> &'static str {
         ItemStatus::Warn => "warn",
         ItemStatus::Fail => "fail",
         ItemStatus::NotChecked => "not checked",
+        ItemStatus::NotApplicable => "does not apply",
     }
 }
 
@@ -35,6 +36,7 @@ pub fn verdict(checklist: &Checklist) -> String {
         (ItemStatus::Warn, "with warnings"),
         (ItemStatus::Info, "with advice"),
         (ItemStatus::NotChecked, "not checked"),
+        (ItemStatus::NotApplicable, "not applicable"),
         (ItemStatus::Pass, "passed"),
     ];
     let tallies = tallies

@@ -50,13 +50,13 @@ pub fn write(
 
 fn write_line(heading: &str, items: &[Item], style: Style, out: &mut dyn Write) -> io::Result<()> {
     let Item { status, detail, .. } = &items[0];
-    let mark = format!("{:<11}", word(*status));
+    let mark = format!("{:<14}", word(*status));
     let mark = match status {
         ItemStatus::Pass => style.good(mark).to_string(),
         ItemStatus::Info => style.level(Level::Info, mark).to_string(),
         ItemStatus::Warn => style.level(Level::Warning, mark).to_string(),
         ItemStatus::Fail => style.level(Level::Error, mark.to_uppercase()).to_string(),
-        ItemStatus::NotChecked => style.dim(mark).to_string(),
+        ItemStatus::NotChecked | ItemStatus::NotApplicable => style.dim(mark).to_string(),
     };
     let title = items.iter().map(|item| item.title.as_str()).collect::<Vec<_>>().join(", ");
     write!(out, "{} {mark}  ", style.bold(format!("{heading:<14}")))?;

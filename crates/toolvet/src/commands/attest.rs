@@ -66,7 +66,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
 fn describe(outcome: &Outcome, config: &Config, report: &[u8]) -> Run {
     let mut summary = json!(outcome.summary());
-    (summary["ignored"], summary["baselined"]) = (outcome.ignored.into(), outcome.baselined.into());
+    (summary["ignored"], summary["baselined"]) = (outcome.ignored.into(), outcome.baselined.len().into());
     let settings = config.settings();
     let rules = settings.rules.iter().map(|settings| {
         let options = settings

@@ -17,6 +17,10 @@ pub struct Command {
     #[arg(long)]
     together: bool,
 
+    /// Report only what is new since this Git branch, tag or commit
+    #[arg(long, value_name = "REF", conflicts_with = "update_baseline")]
+    since: Option<String>,
+
     #[command(flatten)]
     args: Args,
 }
@@ -54,12 +58,18 @@ pub struct FixArgs {
     unsafe_fixes: bool,
 }
 
-pub fn run(Command { together, args }: &Command) -> Result<Verdict> {
-    let config = args.config()?;
+pub fn run(Command { together, since, args }: &Command) -> Result<Verdict> {
+    let mut config = args.config()?;
+    if since.is_some() && args.input.reads_standard_input() {
+        return Err(Failure::new("standard input has no earlier version for `--since`").help("name a file"));
+    }
     let inputs = match together {
         true => args.input.inputs(args.server.is_given())?.together(args.server.list_each(&config)?),
         false => args.server.beside(&args.input, &config)?,
     };
+    if let Some(reference) = since {
+        toolvet_project::since(reference, &inputs, &mut config)?;
+    }
     let outcome = args.lint_and_report(&inputs, &config)?;
     // A transcript is judged as its probe was.
     let verdict = super::probe::conclude(&outcome, &config);

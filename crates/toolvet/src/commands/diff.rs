@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use toolvet_core::compare::{self, Impact};
 use toolvet_core::masking::masked_catalog;
-use toolvet_core::text::{count, printable};
+use toolvet_core::text::{code, count, printable};
 use toolvet_core::{Reading, Revision};
-use toolvet_project::{Config, Read, paths};
+use toolvet_project::{Config, Read, Snapshot, paths};
 use toolvet_report::{Format, Style, changes};
 
 use super::export::require_parsed;
@@ -18,7 +18,7 @@ use crate::server::ServerArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The old version: a saved list, source code, or `-` for standard input
+    /// The old version: a saved list, source code, a Git ref, or `-` for standard input
     old: PathBuf,
 
     /// The new version, unless that is a running server
@@ -57,10 +57,13 @@ pub fn run(args: &Args) -> Result<Verdict> {
     if args.old == Path::new("-") && args.new.as_ref() == Some(&args.old) {
         return Err(Failure::new("only one of the two versions can come from standard input"));
     }
-    let new_config = args.input(args.new.as_ref()).config()?;
+    let old = Version::of(&args.old, args.new.as_deref())?;
+    let new = args.new.as_deref().map(|new| Version::of(new, Some(&args.old))).transpose()?;
+    let new_path = new.as_ref().map(|new| &new.path);
+    let new_config = args.input(new_path).config()?;
     let mut versions = [
-        args.read(Some(&args.old), &args.old_config(&new_config)?)?,
-        args.read(args.new.as_ref(), &new_config)?,
+        args.read(Some(&old), &args.old_config(&old.path, new_path, &new_config)?)?,
+        args.read(new.as_ref(), &new_config)?,
     ];
     if versions.iter().flatten().all(|reading| reading.catalog.subjects.is_empty()) {
         return Err(Failure::new("neither version has any tools, prompts or resources"));
@@ -94,6 +97,43 @@ pub fn run(args: &Args) -> Result<Verdict> {
     })
 }
 
+/// One side of the comparison: a path, as it is now or as a commit has it.
+struct Version {
+    path: PathBuf,
+    commit: Option<Snapshot>,
+}
+
+impl Version {
+    /// What is not on the disk is `REF` or `REF:PATH`. A bare ref stands for the other side's path,
+    /// or else the current folder.
+    fn of(argument: &Path, other: Option<&Path>) -> Result<Self> {
+        if argument == Path::new("-") || argument.symlink_metadata().is_ok() {
+            return Ok(Self { path: argument.into(), commit: None });
+        }
+        let (text, here) = (argument.to_string_lossy(), paths::current());
+        let (reference, path) = match text.split_once(':') {
+            Some((reference, path)) if path.starts_with("./") || path.starts_with("../") => {
+                (reference, path.into())
+            }
+            Some((reference, path)) => (reference, paths::repository_root(&here).unwrap_or(here).join(path)),
+            None => (&*text, other.filter(|other| other.exists()).map_or(here, Path::to_path_buf)),
+        };
+        let path = paths::absolute(&path);
+        let commit = Snapshot::at(reference, &path)?.ok_or_else(|| {
+            Failure::new(format!(
+                "cannot read {}: there is no such file, folder or Git ref",
+                paths::shown(argument)
+            ))
+            .help("in a shallow clone, fetch the ref first")
+        })?;
+        if !commit.path(&path).exists() {
+            return Err(Failure::new(format!("{} has no {}", code(reference), paths::shown(&path)))
+                .help("name its path in that commit, as `REF:PATH`"));
+        }
+        Ok(Self { path, commit: Some(commit) })
+    }
+}
+
 impl Args {
     fn input(&self, path: Option<&PathBuf>) -> InputArgs {
         InputArgs {
@@ -104,9 +144,9 @@ impl Args {
     }
 
     /// What the new version leaves out is left out of the old one too, or it would seem removed.
-    fn old_config(&self, new_config: &Config) -> Result<Config> {
-        let (mut config, old) = (self.input(Some(&self.old)).config()?, paths::absolute(&self.old));
-        let new_folder = self.new.as_deref().map(paths::absolute).filter(|path| path.is_dir());
+    fn old_config(&self, old: &PathBuf, new: Option<&PathBuf>, new_config: &Config) -> Result<Config> {
+        let (mut config, old) = (self.input(Some(old)).config()?, paths::absolute(old));
+        let new_folder = new.map(|new| paths::absolute(new)).filter(|path| path.is_dir());
         let root = (!old.starts_with(&new_config.root)).then(|| new_config.root.clone());
         if let Some(folder) = new_folder.or(root) {
             config.choose_files_like(&old, new_config, &folder);
@@ -114,8 +154,22 @@ impl Args {
         Ok(config)
     }
 
-    /// With no path, the server.
-    fn read(&self, path: Option<&PathBuf>, config: &Config) -> Result<Vec<Arc<Reading>>> {
+    /// With no version, the server.
+    fn read(&self, version: Option<&Version>, config: &Config) -> Result<Vec<Arc<Reading>>> {
+        let (readings, notices) = match version {
+            Some(Version { path, commit: Some(commit) }) => {
+                let read = self.read_path(Some(&commit.path(path)), &commit.config(config));
+                let (readings, notices) =
+                    read.map_err(|failure| failure.reworded(|text| commit.reword(text)))?;
+                (readings, notices.iter().map(|notice| commit.reword(notice)).collect())
+            }
+            _ => self.read_path(version.map(|version| &version.path), config)?,
+        };
+        notices.iter().for_each(|notice| say(&format!("note: {}", printable(notice))));
+        Ok(readings)
+    }
+
+    fn read_path(&self, path: Option<&PathBuf>, config: &Config) -> Result<(Vec<Arc<Reading>>, Vec<String>)> {
         let input = self.input(path);
         let inputs =
             if path.is_some() { input.inputs(false)? } else { self.server.beside(&input, config)? };
@@ -125,7 +179,6 @@ impl Args {
         if readings.is_empty() {
             input.require_definitions(&readings, &notices)?;
         }
-        notices.iter().for_each(|notice| say(&format!("note: {}", printable(notice))));
-        Ok(readings)
+        Ok((readings, notices))
     }
 }

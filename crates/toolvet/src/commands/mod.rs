@@ -17,9 +17,9 @@ use crate::failure::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Lint source code, saved tool lists or what a running server lists. Never calls a tool
+    /// Lint source, saved tool lists or what a server lists. Never calls a tool
     Check(Box<check::Command>),
-    /// Call a running server's tools, and check its schemas and descriptions against what it does
+    /// Call a server's tools, and check its schemas against what it does
     Probe(Box<probe::Args>),
     /// Say whether the server is ready to publish, on one screen
     Checklist(Box<checklist::Args>),
@@ -27,7 +27,7 @@ pub enum Command {
     Export(Box<export::Args>),
     /// Compare two versions of a server, and say which changes break its callers
     Diff(Box<diff::Args>),
-    /// Write a commented toolvet.toml, carrying over a tooltest.toml if there is one
+    /// Write a toolvet.toml with the server's command and variables
     Init,
     /// List the rules
     Rules(rules::ListArgs),
@@ -41,7 +41,7 @@ pub enum Command {
     Attest(Box<attest::Args>),
     /// Check a signed statement, and compare it with a catalog, server or report
     Verify(Box<verify::Args>),
-    /// Serve check, probe and explain to a coding agent, over MCP on standard input and output
+    /// Serve check, probe and explain to a coding agent, over MCP on stdio
     Mcp(Box<mcp::Args>),
     /// Print a completion script for a shell
     Completions(completions::Args),

@@ -12,6 +12,7 @@ fn refused(members: Value) -> Vec<String> {
     entry.as_object_mut().unwrap().extend(members.as_object().unwrap().clone());
     let manifest = Manifest {
         kind: ManifestKind::Registry,
+        is_workspace_member: false,
         unreadable: None,
         entry_points: Vec::new(),
         readme: None,

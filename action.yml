@@ -14,8 +14,11 @@ inputs:
   working-directory:
     description: The folder to run in
     default: .
+  since:
+    description: The commit that the job summary compares with. Empty leaves the comparison out
+    default: ${{ github.event.pull_request.base.sha }}
   upload-sarif:
-    description: Whether to upload to code scanning, which needs the permission `security-events` set to `write`, and in a private repository `actions` set to `read`
+    description: Whether to upload warnings and errors to code scanning, which needs the permission `security-events` set to `write`, and in a private repository `actions` set to `read`
     default: "true"
   category:
     description: Tells this analysis from others of the same commit in code scanning
@@ -67,6 +70,7 @@ runs:
         INPUT_BINARY: ${{ inputs.binary }}
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_SINCE: ${{ inputs.since }}
       run: bash "$GITHUB_ACTION_PATH/action/run.sh"
 
     - if: ${{ !cancelled() && inputs.upload-sarif == 'true' && steps.run.outputs.sarif != '' }}

@@ -15,7 +15,11 @@ esac
 
 scratch=$(mktemp -d "$RUNNER_TEMP/toolvet.XXXXXX")
 reports=$scratch/reports
-command=("${INPUT_BINARY:-$RUNNER_TEMP/toolvet-install/bin/toolvet}" "$INPUT_COMMAND" --format github --report-dir "$reports")
+toolvet=${INPUT_BINARY:-$RUNNER_TEMP/toolvet-install/bin/toolvet}
+since=${INPUT_SINCE:-}
+[[ $since != -* ]] || refuse "the input 'since' must be a commit, a branch or a tag"
+# A `--min-level` in the input 'args' comes later, and so replaces this one.
+arguments=(--min-level warning)
 
 # White space ends a word and quotes group one. Every other character, a backslash too, is itself.
 text="$INPUT_ARGS " word='' quote='' in_word=false
@@ -28,14 +32,48 @@ for ((at = 0; at < ${#text}; at++)); do
   elif [[ -n $quote || $character != [[:space:]] ]]; then
     word+=$character in_word=true
   elif $in_word; then
-    command+=("$word")
+    arguments+=("$word")
     word='' in_word=false
   fi
 done
 [[ -z $quote ]] || refuse "the input 'args' has a quote that is not closed"
 
 code=0
-"${command[@]}" 2>"$scratch/stderr" || code=$?
+"$toolvet" "$INPUT_COMMAND" --format github --report-dir "$reports" "${arguments[@]}" 2>"$scratch/stderr" || code=$?
+
+# What the change did, for the summary alone: the gate and the upload cover the whole project.
+compare() {
+  if ! git cat-file -e "$since^{commit}" 2>/dev/null; then
+    local fetch=(git fetch --quiet --no-tags)
+    [[ $(git rev-parse --is-shallow-repository) != true ]] || fetch+=(--depth 1)
+    "${fetch[@]}" origin "$since" && since=$(git rev-parse FETCH_HEAD)
+  fi
+  "$toolvet" diff --format markdown --output "$scratch/diff.md" "$since" .
+  if [[ $INPUT_COMMAND = check ]]; then
+    "$toolvet" check --since "$since" --format markdown --output "$scratch/new.md" "${arguments[@]}"
+  fi
+}
+if [[ -n $since ]] && ((code <= 1)); then
+  compare 2>>"$scratch/stderr" || true
+fi
+
+# GitHub drops a summary that is over 1 MiB, and the whole report has the first claim.
+write_comparison() {
+  local room=$((1040000 - $(wc -c <"$reports/toolvet.md"))) part size
+  for part in "diff.md:Changes to the tools" "new.md:New findings"; do
+    [[ $part = diff.md:* || $INPUT_COMMAND = check ]] || continue
+    printf '# %s\n\n' "${part#*:}"
+    if [[ ! -f $scratch/${part%%:*} ]]; then
+      printf 'The two versions could not be compared; the log says why.\n\n'
+    elif size=$(wc -c <"$scratch/${part%%:*}") && ((size <= room)); then
+      room=$((room - size))
+      printf '%s\n\n' "$(cat "$scratch/${part%%:*}")"
+    else
+      printf 'Left out to keep this under 1 MiB.\n\n'
+    fi
+  done
+  printf '# All findings\n\n'
+}
 
 # An error may quote the server, whose words must not be taken for workflow commands.
 if [[ -s $scratch/stderr ]]; then
@@ -43,6 +81,7 @@ if [[ -s $scratch/stderr ]]; then
   printf '::stop-commands::%s\n%s\n::%s::\n' "$token" "$(cat "$scratch/stderr")" "$token"
 fi
 if [[ -f $reports/toolvet.md ]]; then
+  if [[ -n $since ]] && ((code <= 1)); then write_comparison >>"$GITHUB_STEP_SUMMARY"; fi
   cat "$reports/toolvet.md" >>"$GITHUB_STEP_SUMMARY"
   echo "report-dir=$reports" >>"$GITHUB_OUTPUT"
 fi

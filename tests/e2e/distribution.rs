@@ -15,7 +15,7 @@ jobs:
     steps:
       - id: toolvet
         uses: ./
-        with: { command: check, args: src, working-directory: ., upload-sarif: true, category: a, binary: toolvet }
+        with: { command: check, args: src, working-directory: ., since: main, upload-sarif: true, category: a, binary: toolvet }
       - run: echo ${{ steps.toolvet.outputs.exit-code }} ${{ steps.toolvet.outputs.report-dir }}
 ";
 
@@ -93,6 +93,26 @@ fn the_action_annotates_summarises_and_offers_its_sarif() {
         );
         assert_eq!(output(&scratch, "exit-code"), Some(code.to_string()));
     }
+}
+
+#[test]
+fn the_action_summarises_a_pull_request_and_uploads_no_advice() {
+    let tool = |name: &str| format!(r#"{{"name": "{name}", "inputSchema": {{"type": "object"}}}}"#);
+    let origin = Scratch::new()
+        .with("tools.json", format!("[{}, {}]", tool("get_a"), tool("get_b")))
+        .committed("base")
+        .with("tools.json", format!("[{}, {}]", tool("get_a"), tool("get_c")))
+        .committed("head");
+    let (scratch, url) = (Scratch::new(), format!("file://{}", origin.path().display()));
+    Run::of(Command::new("git").args(["clone", "--depth", "1", &url]).arg(scratch.path())).exits(0);
+    let mut run = action_command(&scratch, "run.sh", "check", "tools.json");
+    Run::of(run.env("INPUT_SINCE", origin.git("rev-parse base").trim())).exits(0);
+    let summary = scratch.read("summary");
+    let (changes, rest) = summary.split_once("# New findings").unwrap();
+    let (new, all) = rest.split_once("# All findings").unwrap();
+    assert!(changes.contains("get_b") && new.contains("get_c") && !new.contains("get_a"), "{summary}");
+    let sarif = scratch.read(&output(&scratch, "sarif").unwrap());
+    assert!(all.contains("get_a") && sarif.contains("get_a") && !sarif.contains("missing-effect-hint"));
 }
 
 #[test]

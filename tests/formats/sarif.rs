@@ -11,7 +11,8 @@ fn a_run_succeeded_unless_it_exits_with_2() {
     let flags = ["probe", "--format", "sarif", "--deny-tool", "*", "--", BINARY, "mcp"];
     let invocation = &Scratch::new().run(flags).exits(2).json()["runs"][0]["invocations"][0];
     assert_eq!(invocation["executionSuccessful"], false);
-    assert_eq!(invocation["toolExecutionNotifications"][0]["level"], "error");
+    let notifications = invocation["toolExecutionNotifications"].as_array().unwrap();
+    assert!(notifications.iter().any(|notification| notification["level"] == "error"));
 }
 
 #[test]

@@ -111,3 +111,16 @@ fn a_language_without_a_reader_is_named_with_the_command_that_lints_its_server()
         scratch.toolvet("check").refuses(&[&said[0], &said[1]]);
     }
 }
+
+#[test]
+fn words_that_are_gathered_from_elsewhere_are_shown_on_the_parameter() {
+    let tool = "\
+from pydantic import Field
+PARTS = ['coils', 'door']
+@mcp.tool()
+def inspect(part: str = Field(description=f'Valid values are: {\", \".join(PARTS)}.')):
+    'Inspects.'
+";
+    let run = project().with("server.py", server("a") + tool).toolvet("check --format json");
+    assert_eq!(run.findings_of("prose-enum")[0]["location"]["line"], 9);
+}

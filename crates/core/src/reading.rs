@@ -122,7 +122,7 @@ impl Reading {
             && pointer.is_within("/inputSchema")
             && let Some((words, whole)) =
                 span.as_ref().zip(self.locate_under(root, &mut pointer.steps(), &Part::Value))
-            && words.range.len() < range.len()
+            && words.range.len() != range.len()
             && (words.file.path() != whole.file.path() || !whole.range.contains(&words.range.start))
         {
             return Some(whole);

@@ -71,7 +71,7 @@ pub fn note_record(machine: &mut Machine<'_>, record: Value, class: Option<Value
 
 pub fn definitions(writer: &mut Writer<'_, '_>, rmcp_major: Option<u32>) -> Vec<Written> {
     let Found { declared, written } = std::mem::take(writer.machine.state::<Found>());
-    let mut all = Vec::new();
+    let (mut all, has_macros) = (Vec::new(), !declared.is_empty());
     for (item, owner) in declared {
         let found = if let Kind::Class(class) = item.kind {
             of_struct(writer, class)
@@ -108,6 +108,8 @@ pub fn definitions(writer: &mut Writer<'_, '_>, rmcp_major: Option<u32>) -> Vec<
             Some(text) if seen.insert((name.at, text.clone())) => {
                 all.push(Written { subject: subject(writer.json(tool)), facts: Vec::new(), handler: None })
             }
+            // Beside the SDK's macros, a struct or JSON of the project's own is not what is served.
+            None if has_macros && !writer.machine.source(tool.at).starts_with("Tool") => {}
             None if !read.contains(&tool.at) => writer.machine.note_unread(tool.at, name),
             _ => {}
         }

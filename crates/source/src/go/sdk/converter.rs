@@ -8,18 +8,16 @@ use super::Found;
 use crate::eval::{Call, Kind, Machine, Root, Value};
 use crate::go::types::{Type, target_of};
 
-/// Calls each function that made only nameless definitions with every struct that it takes.
+/// Calls each function that is given its tool's name with every struct that it takes.
 pub fn convert_all(machine: &mut Machine<'_>) {
-    let (mut nameless, mut done) = (Vec::new(), FxHashSet::default());
-    for definition in machine.state::<Found>().definitions.clone() {
-        match (machine.get(definition.value, "Name").is_unknown(), definition.maker) {
-            (true, Some(maker)) => nameless.push(maker),
-            (_, maker) => done.extend(maker.map(|it| it.at)),
-        }
-    }
     let structs = std::mem::take(&mut machine.state::<Found>().structs);
-    for maker in nameless.into_iter().filter(|maker| done.insert(maker.at)) {
-        convert(machine, maker, &structs);
+    let mut done = FxHashSet::default();
+    for definition in machine.state::<Found>().definitions.clone() {
+        let name = machine.get(definition.value, "Name");
+        let is_given = |maker: &Value| name.is_unknown() || !maker.at.contains(name.at);
+        if let Some(maker) = definition.maker.filter(|maker| is_given(maker) && done.insert(maker.at)) {
+            convert(machine, maker, &structs);
+        }
     }
 }
 
@@ -38,11 +36,12 @@ fn convert(machine: &mut Machine<'_>, maker: Value, structs: &[Value]) -> Option
                 continue;
             }
             // Code that was not followed may set its other fields.
-            machine[id].open = true;
+            let was_open = std::mem::replace(&mut machine[id].open, true);
             let mut values = vec![machine.new_root(Root::Parameter, maker.at); kinds.len()];
             values[position] = given;
             let call = Call::implicit(&values[1..], given.at);
             machine.at_top(|machine| machine.task(|machine| machine.call(maker, values[0], &call)));
+            machine[id].open = was_open;
         }
     }
     Some(())

@@ -5,6 +5,7 @@ mod hostile;
 pub mod instant_server;
 mod measure;
 mod sandbox;
+mod source;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,17 +18,22 @@ use crate::{environment, shell};
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(value_enum, default_values = ["scale", "startup", "probe", "sandbox", "hostile"])]
+    #[arg(value_enum, default_values = ["scale", "source", "startup", "probe", "sandbox", "hostile"])]
     parts: Vec<Part>,
 
     /// Measure this binary, rather than build one
     #[arg(long)]
     binary: Option<PathBuf>,
+
+    /// Also time `check` on this real project
+    #[arg(long, value_name = "FOLDER")]
+    project: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Part {
     Scale,
+    Source,
     Startup,
     Probe,
     Sandbox,
@@ -62,13 +68,15 @@ pub fn run(args: &Args) -> Result<()> {
         args.parts.iter().try_for_each(|part| {
             let measure = match part {
                 Part::Scale => scale,
+                Part::Source => source::scale,
                 Part::Startup => startup,
                 Part::Probe => probe,
                 Part::Sandbox => sandbox::run,
                 Part::Hostile => hostile::run,
             };
             measure(&binary, scratch.path(), table)
-        })
+        })?;
+        args.project.iter().try_for_each(|project| source::real(&binary, project, table))
     })
 }
 

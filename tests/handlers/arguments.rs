@@ -156,3 +156,15 @@ fn a_refusal_of_empty_text_is_a_bound() {
     );
     assert!(messages(&scratch, "hidden-constraint")[0].contains("refuses `side` if empty"));
 }
+
+#[test]
+fn a_name_that_is_read_only_in_anothers_absence_is_its_alias() {
+    let body = "let pier = args.pier; if (!pier) { pier = args.port; } return say(pier);";
+    assert_eq!(
+        named(
+            &dispatcher("pier: { type: 'string' }", &format!("if (name === 'moor') {{ {body} }}")),
+            "undeclared-param"
+        ),
+        NONE
+    );
+}

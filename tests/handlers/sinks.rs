@@ -85,3 +85,14 @@ fn the_fix_is_the_languages_own_escape() {
         "{code}"
     );
 }
+
+#[test]
+fn what_a_validator_or_unseen_code_has_looked_at_is_quiet() {
+    let found = |check: &str| {
+        let body = format!(
+            "import berths\n@mcp.tool\ndef berth(id: str):\n    {check}\n    return httpx.get(f'/berths/{{id}}')\n"
+        );
+        findings(&python(&body), "unescaped-argument").len()
+    };
+    assert_eq!([found("berths.look_up(id)"), found("berths.count()"), found("print(id)")], [0, 1, 1]);
+}

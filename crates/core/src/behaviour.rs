@@ -124,6 +124,8 @@ pub struct Step {
 pub struct Exit {
     pub anchor: Anchor,
     pub ending: Ending,
+    /// It follows an exception.
+    pub is_caught: bool,
     /// The structured content, or the value that the SDK makes it of; mostly unknown.
     pub structured: Option<Json>,
     /// Where a fix can mark it as a failure.

@@ -14,6 +14,7 @@ use crate::wording::masked;
 use crate::{Options, groups};
 
 const VERSION: u32 = 1;
+const MAX_RELATED: usize = 10;
 /// Findings for one thread to format at a time.
 const BATCH: usize = 512;
 /// Batches held in memory before they are written.
@@ -28,6 +29,14 @@ struct Evidence<'a> {
     upstream: &'a [Upstream],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     files: &'a [FileChange],
+}
+
+#[derive(Serialize)]
+struct Related<'a> {
+    path: String,
+    line: usize,
+    column: usize,
+    message: &'a str,
 }
 
 pub fn write(outcome: &Outcome, options: &Options, out: &mut dyn Write) -> io::Result<()> {
@@ -67,7 +76,7 @@ fn format_batch(diagnostics: &[Diagnostic], options: &Options) -> io::Result<Vec
             group[0].span.as_ref().map(|span| relative_path(span.file.path(), &options.current_folder));
         let (server, path) = (serde_json::to_string(group[0].server())?, serde_json::to_string(&path)?);
         for diagnostic in group {
-            format_finding(diagnostic, &server, &path, &mut text)?;
+            format_finding(diagnostic, &server, &path, options, &mut text)?;
         }
     }
     Ok(text)
@@ -79,6 +88,7 @@ fn format_finding(
     diagnostic: &Diagnostic,
     server: &str,
     path: &str,
+    options: &Options,
     text: &mut Vec<u8>,
 ) -> serde_json::Result<()> {
     let (finding, (kind, name)) = (&diagnostic.finding, diagnostic.subject());
@@ -105,6 +115,11 @@ fn format_finding(
         }
         None => raw(text, r#","location":"#, "null"),
     }
+    let related = diagnostic.related().take(MAX_RELATED).map(|(span, message)| {
+        let (path, start) = (relative_path(span.file.path(), &options.current_folder), span.start());
+        Related { path, line: start.line, column: start.column, message }
+    });
+    value(text, r#","related":"#, &related.collect::<Vec<_>>())?;
     value(text, r#","fix":"#, &finding.fix)?;
     let evidence = diagnostic.evidence().map(|sent| Evidence {
         number: sent.number,

@@ -18,19 +18,20 @@ pub fn check(tools: &[Tool<'_>], report: &mut Report<'_>) {
                 .iter()
                 .filter(|exit| exit.ending == ending && places.insert(exit.anchor));
             let exits: Vec<_> = exits.collect();
-            // The last is commonly the one that catches everything.
-            let Some((last, others)) = exits.split_last() else { continue };
+            // The last `catch` commonly takes everything, whereas a last `else` is seldom reached.
+            let Some(shown) = exits.iter().rfind(|exit| exit.is_caught).or(exits.first()) else { continue };
             let code = exits.iter().map(|exit| exit.remedy).collect::<Option<Vec<_>>>();
             let message =
                 "this failure is returned without `isError`, so clients and models take it for a result";
             let finding = report.about(Some(tool.index), Pointer::ROOT, message);
-            finding.anchor = last.anchor;
+            finding.anchor = shown.anchor;
             finding
                 .level(level)
                 .key(key)
                 .help("set `isError: true` on the result, or let an exception reach the SDK");
             finding.fix(code.map(|code| Fix { code, ..Fix::new(Safety::Unsafe, "Report it as an error") }));
-            others.iter().for_each(|other| _ = finding.also_at(other.anchor, "so is this one"));
+            let others = exits.iter().filter(|exit| exit.anchor != shown.anchor);
+            others.for_each(|other| _ = finding.also_at(other.anchor, "so is this one"));
         }
     }
 }

@@ -134,8 +134,10 @@ fn bound<'j>(
             false => format!("refuses {{}} {side} {limit}{unit}"),
         },
         keywords: vec![(keyword, value)],
-        // A model rarely sends nothing, or a negative count.
+        // A model rarely sends nothing, a negative count, a name of 100 letters, or 101 percent.
         is_minor: !is_upper && limit <= 1.0
+            || keyword == "maxLength" && (100.0..=256.0).contains(&limit)
+            || limit == 100.0 && prose.contains("percent")
             || prose
                 .replace(',', "")
                 .split(|it: char| !it.is_ascii_digit() && it != '.')

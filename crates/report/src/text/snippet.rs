@@ -29,7 +29,12 @@ pub fn write(diagnostic: &Diagnostic, options: &Options, out: &mut dyn Write) ->
                 .with_message(printable(finding.label.as_deref().unwrap_or_default())),
         );
     }
-    for (span, message) in diagnostic.related().take(MAX_RELATED) {
+    let mut related: Vec<_> = diagnostic.related().collect();
+    // Of a long route, the start and the end say most.
+    if related.len() > MAX_RELATED && diagnostic.finding.related.iter().all(|it| it.is_step) {
+        related.drain(1..=related.len() - MAX_RELATED);
+    }
+    for (span, message) in related.into_iter().take(MAX_RELATED) {
         let (line, marked) = lines.add(&span, options);
         labels.push(Label::secondary(line, marked).with_message(printable(message)));
     }

@@ -1,10 +1,11 @@
 //! What the calls that leave the project do, and which arguments reach them unescaped.
 
-use toolvet_core::behaviour::{Behaviour, Effect, EffectKind, Sink, SinkKind};
+use toolvet_core::behaviour::{Argument, Behaviour, Effect, EffectKind, Sink, SinkKind};
 use toolvet_core::json::HOLE;
 use toolvet_core::text::shorten;
 
 use super::Run;
+use super::guards::EXAMINERS;
 use super::libraries::{self, Action, DATA_METHODS, METHODS, SHELL_RELAYS, SQL_METHODS};
 use super::spelling::{Piece, Spelling, shown, text_of};
 use crate::eval::{Call, Event, EventKind, Kind, Root, Term, Value};
@@ -38,13 +39,18 @@ struct Outcall<'r> {
 
 impl<'r> Run<'r, '_> {
     pub(super) fn add_calls(&self, behaviour: &mut Behaviour, returns: bool) {
-        let mut is_understood = true;
+        let (mut is_understood, mut vetted) = (true, Vec::new());
         for event in &self.trace.events {
             match event.kind {
                 EventKind::Called(result) if let Some((callee, call)) = self.machine.as_result(result) => {
                     let callee = self.unwrapped(callee);
                     let name = self.machine.as_member(callee).map_or("", |(_, name)| name);
-                    is_understood &= self.add_call(&Outcall { event, callee, name, call }, behaviour);
+                    let (outcall, known) = (Outcall { event, callee, name, call }, behaviour.sinks.len());
+                    let is_known = self.add_call(&outcall, behaviour);
+                    let new = behaviour.sinks.split_off(known);
+                    behaviour.sinks.extend(new.into_iter().filter(|sink| !vetted.contains(&sink.argument)));
+                    vetted.extend(self.vetted_by(&outcall, is_known));
+                    is_understood &= is_known;
                 }
                 EventKind::Stored { object, .. } => is_understood &= self.is_data(object),
                 _ => {}
@@ -56,6 +62,16 @@ impl<'r> Run<'r, '_> {
             && !self.trace.changes_state
             && self.trace.stopped_at.is_none()
             && behaviour.effects.iter().all(is_harmless);
+    }
+
+    /// The arguments that a call may have refused: code that is not seen, or a search for what needs an escape.
+    fn vetted_by(&self, outcall: &Outcall<'r>, is_known: bool) -> Vec<Argument> {
+        let is_special =
+            |value: Value| self.machine.str(value).is_some_and(|it| ["/", "..", "'", ";"].contains(&it));
+        let examines = EXAMINERS.contains(&outcall.name) && outcall.call.values().any(is_special);
+        let receiver = self.machine.as_member(outcall.callee).map(|it| it.0).filter(|_| examines);
+        let values = outcall.call.values().filter(|_| examines || !is_known).chain(receiver);
+        values.filter_map(|value| self.argument(&self.path_of(value)?)).collect()
     }
 
     /// `promisify(exec)` does what `exec` does.
@@ -278,10 +294,10 @@ impl<'r> Run<'r, '_> {
         // A file that the caller names is the tool's work; any other may be a log or a cache.
         let named_by = self.first_argument_in(file).filter(|_| !self.is_housekeeping_file(file, outcall));
         let (kind, summary) = match named_by {
-            Some(name) => (EffectKind::Writes, format!("writes a file named by {{{name}}}")),
-            None => (EffectKind::Unclear, "writes a file".into()),
+            Some(_) => (EffectKind::Writes, "writes a file"),
+            None => (EffectKind::Unclear, "writes a file of its own"),
         };
-        self.add_effect(outcall, kind, summary, behaviour);
+        self.add_effect(outcall, kind, summary.into(), behaviour);
     }
 
     fn is_housekeeping_file(&self, file: Value, outcall: &Outcall<'r>) -> bool {

@@ -82,6 +82,18 @@ impl<'r> Run<'r, '_> {
             .collect()
     }
 
+    /// Whether the latest test on a path found an argument absent or empty.
+    pub(super) fn follows_absence(&self, path: Option<ConditionId>) -> bool {
+        self.tests(path).next().is_some_and(|(test, holds)| {
+            let cases = self.cases(test, holds, MAX_DEPTH);
+            let is_absence = |fact: &Fact<'r>| match fact {
+                Fact::Absent(own) | Fact::Breaks(own, "minLength", _) => self.argument(own).is_some(),
+                _ => false,
+            };
+            cases.iter().flatten().all(is_absence)
+        })
+    }
+
     /// The tests on a path, innermost first.
     fn tests(&self, path: Option<ConditionId>) -> impl Iterator<Item = (Value, bool)> {
         self.machine.conditions(path).filter_map(|condition| match condition.assumption {
@@ -301,7 +313,7 @@ impl<'r> Run<'r, '_> {
 }
 
 /// Functions and methods that look at the characters of a string.
-const EXAMINERS: &[&str] = &[
+pub const EXAMINERS: &[&str] = &[
     "test",
     "match",
     "fullmatch",

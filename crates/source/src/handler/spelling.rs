@@ -124,6 +124,12 @@ impl<'r> Run<'r, '_> {
             match (self.path_of(value), value.kind) {
                 (Some(path), _) => return Some(path.first().copied().unwrap_or("arguments")),
                 (_, Kind::Object(id)) if self.trace.is_older(id) => {}
+                // The last path may be absolute, and then the others do not count.
+                _ if let Some((callee, call)) = self.machine.as_result(value)
+                    && self.machine.path_of(callee).is_some_and(|it| it.ends_with("path.resolve")) =>
+                {
+                    waiting.extend(call.arguments.last());
+                }
                 _ => waiting.extend(self.machine.parts(value)),
             }
         }

@@ -37,6 +37,7 @@ impl<'r> Run<'r, '_> {
                         && is_used
                         && are_all_known(self.definition)
                         && !aliases.contains(name.as_str())
+                        && !self.follows_absence(event.path)
                     {
                         behaviour.undeclared.push(read);
                     }

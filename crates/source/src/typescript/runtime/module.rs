@@ -1,8 +1,9 @@
 //! Imports and exports, for ES modules and CommonJS.
 
 use std::path::Path;
+use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::eval::{At, Entry, Machine, Model, ModuleId, Root, Value};
 use crate::ir::{Import, Name};
@@ -23,7 +24,7 @@ impl Model for Namespace {
     /// In the order of their names.
     fn entries(&self, machine: &mut Machine<'_>, this: Value) -> Option<(Vec<Entry>, bool)> {
         let (mut names, mut open) = (Vec::new(), false);
-        for source in sources(machine, self.0, |_, _| false) {
+        for source in sources(machine, self.0) {
             let Ok(module) = source else {
                 open = true;
                 continue;
@@ -118,14 +119,16 @@ fn own_export(machine: &Machine<'_>, module: ModuleId, name: &str) -> Option<Exp
 
 /// `None` for a name that is exported but not yet defined.
 fn export(machine: &mut Machine<'_>, module: ModuleId, name: &str, at: At) -> Option<Value> {
-    let is_owner = |machine: &Machine<'_>, module| own_export(machine, module, name).is_some();
-    let sources = sources(machine, module, is_owner);
-    let last = sources.last().and_then(|source| source.clone().ok());
-    let (owner, export) = match last.and_then(|owner| Some((owner, own_export(machine, owner, name)?))) {
-        Some(found) => found,
-        None => match sources.into_iter().find_map(Result::err) {
-            Some((from, specifier)) => (from, Export::From(Import { specifier, name: Some(name.into()) })),
-            None => return Some(at.unknown()),
+    let (owner, export) = match own_export(machine, module, name) {
+        Some(own) => (module, own),
+        None => match &*barrel(machine, module) {
+            Barrel { owners, .. } if let Some(&owner) = owners.get(name) => {
+                (owner, own_export(machine, owner, name)?)
+            }
+            Barrel { outside: Some((from, specifier)), .. } => {
+                (*from, Export::From(Import { specifier: specifier.clone(), name: Some(name.into()) }))
+            }
+            _ => return Some(at.unknown()),
         },
     };
     machine.nested(|machine| match export {
@@ -140,17 +143,40 @@ fn export(machine: &mut Machine<'_>, module: ModuleId, name: &str, at: At) -> Op
     })?
 }
 
-/// A module and those that it passes on with `export *`, up to the first that `is_enough`. An error
-/// is a specifier that leads to no ES module of the project, with the module that has it.
-fn sources(
-    machine: &mut Machine<'_>,
-    module: ModuleId,
-    is_enough: impl Fn(&Machine<'_>, ModuleId) -> bool,
-) -> Vec<Result<ModuleId, (ModuleId, Name)>> {
-    let (mut found, mut seen, mut next) = (vec![Ok(module)], FxHashSet::from_iter([module]), 0);
-    if is_enough(machine, module) {
-        return found;
+/// What a module passes on with `export *`.
+#[derive(Default)]
+struct Barrel {
+    owners: FxHashMap<Name, ModuleId>,
+    /// Where any other name may come from.
+    outside: Option<(ModuleId, Name)>,
+}
+
+#[derive(Default)]
+struct Barrels(FxHashMap<ModuleId, Rc<Barrel>>);
+
+fn barrel(machine: &mut Machine<'_>, module: ModuleId) -> Rc<Barrel> {
+    if let Some(known) = machine.state::<Barrels>().0.get(&module) {
+        return Rc::clone(known);
     }
+    let mut barrel = Barrel::default();
+    // From the last, so that the nearest wins.
+    for source in sources(machine, module).into_iter().rev() {
+        match source {
+            Ok(owner) => {
+                let names =
+                    exports(machine, owner).into_iter().flat_map(|it| it.named.keys().chain(it.types.keys()));
+                barrel.owners.extend(names.map(|name| (name.clone(), owner)));
+            }
+            Err(outside) => barrel.outside = Some(outside),
+        }
+    }
+    Rc::clone(machine.state::<Barrels>().0.entry(module).or_insert(Rc::new(barrel)))
+}
+
+/// A module and those that it passes on with `export *`. An error is a specifier that leads to no
+/// ES module of the project, with the module that has it.
+fn sources(machine: &mut Machine<'_>, module: ModuleId) -> Vec<Result<ModuleId, (ModuleId, Name)>> {
+    let (mut found, mut seen, mut next) = (vec![Ok(module)], FxHashSet::from_iter([module]), 0);
     while let Some(source) = found.get(next).cloned() {
         next += 1;
         let Ok(from) = source else { continue };
@@ -160,12 +186,7 @@ fn sources(
                 |&it: &ModuleId| exports(machine, it).is_some_and(|it| it.format == Format::Standard);
             match inner.filter(is_standard) {
                 Some(inner) if !seen.insert(inner) => {}
-                Some(inner) => {
-                    found.push(Ok(inner));
-                    if is_enough(machine, inner) {
-                        return found;
-                    }
-                }
+                Some(inner) => found.push(Ok(inner)),
                 None => found.push(Err((from, specifier))),
             }
         }

@@ -44,3 +44,14 @@ fn code_outranks_the_name_in_the_hint_fix() {
     assert!(!is_offered("berth", "elsewhere(id)"));
     assert!(!is_offered("berth", "SEEN.append(id)"));
 }
+
+#[test]
+fn set_up_that_tools_share_counts_for_each() {
+    let steps: String = (0..100).map(|number| format!("    os.getenv('A{number}')\n")).collect();
+    let tool = |name: &str| {
+        format!("@mcp.tool(annotations={{'readOnlyHint': True}})\ndef {name}():\n    prepare()\n")
+    };
+    let code =
+        format!("def prepare():\n{steps}    httpx.delete('/berths')\n{}{}", tool("get_a"), tool("get_b"));
+    assert_eq!(crate::named(&crate::python(&code), "read-only-writes"), ["get_a", "get_b"]);
+}

@@ -84,6 +84,8 @@ pub struct Sink {
     pub line: Anchor,
     /// Whether the anchor is an expression that an escape can be put around.
     pub is_expression: bool,
+    /// It is the address of a request that only reads.
+    pub is_read: bool,
     pub route: Vec<Step>,
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::behaviour::Behaviour;
 use crate::{Anchor, Catalog, Fix, Json, Origin, Part, Pointer, SourceFile, Span, Transcript};
 
 /// A catalog, and the way back from it to the text that it was read from.
@@ -76,6 +77,12 @@ pub struct TextEdit {
 pub trait Files: Sync {
     /// `None` for a file that is missing, too large or not text.
     fn read(&self, path: &Path) -> Option<Arc<SourceFile>>;
+
+    /// What a tool's handler was found to do, where there is no need to follow it again. Its anchors
+    /// belong to the earlier reading.
+    fn known_behaviour(&self, _tool: &str) -> Option<Arc<Behaviour>> {
+        None
+    }
 
     /// Whether the result is no longer wanted, as after a newer edit. A reader then stops early.
     fn is_cancelled(&self) -> bool {

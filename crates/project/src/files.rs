@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use toolvet_core::behaviour::Behaviour;
 use toolvet_core::{Files, SourceFile};
 use toolvet_readers::Encoding;
 
@@ -21,6 +22,8 @@ pub struct Overlay {
     pub fence: Option<PathBuf>,
     /// Has readers go by the versions that a manifest allows.
     pub hides_locks: bool,
+    /// By tool, the handlers that a trial of fixes does not follow again.
+    pub behaviours: Arc<FxHashMap<String, Arc<Behaviour>>>,
 }
 
 impl Overlay {
@@ -56,6 +59,10 @@ impl Overlay {
 }
 
 impl Files for Overlay {
+    fn known_behaviour(&self, tool: &str) -> Option<Arc<Behaviour>> {
+        self.behaviours.get(tool).cloned()
+    }
+
     fn read(&self, path: &Path) -> Option<Arc<SourceFile>> {
         if self.hides_locks && path.extension().is_some_and(|extension| extension == "lock") {
             return None;

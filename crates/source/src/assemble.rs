@@ -36,9 +36,13 @@ pub fn finish<P>(
         .gaps
         .extend(parts.into_iter().map(|(gap, origin)| Gap { origin: anchor(machine, origin), ..gap }));
 
-    let is_tool =
-        |index: usize| catalog.subjects.get(index).is_some_and(|subject| subject.kind == SubjectKind::Tool);
-    let (indexes, tools): (Vec<_>, Vec<_>) = (handlers.iter().filter(|(index, _)| is_tool(*index)))
+    for tool in catalog.subjects.iter_mut().filter(|subject| subject.kind == SubjectKind::Tool) {
+        tool.behaviour = machine.files.known_behaviour(tool.name());
+    }
+    let is_due = |index: usize| {
+        catalog.subjects.get(index).is_some_and(|it| it.kind == SubjectKind::Tool && it.behaviour.is_none())
+    };
+    let (indexes, tools): (Vec<_>, Vec<_>) = (handlers.iter().filter(|(index, _)| is_due(*index)))
         .map(|(index, handler)| (*index, (best_known(&catalog.subjects[*index]), handler)))
         .unzip();
     for (index, behaviour) in indexes.into_iter().zip(handler::read_all(machine, &tools, &anchor)) {

@@ -2,7 +2,7 @@ use rustc_hash::FxHashSet;
 use toolvet_core::behaviour::{Sink, SinkKind};
 use toolvet_core::engine::Report;
 use toolvet_core::text::{code, list};
-use toolvet_core::{CodeChange, CodeEdit, Fix, Json, Safety};
+use toolvet_core::{CodeChange, CodeEdit, Fix, Json, Level, Safety};
 use toolvet_language::answer::is_named;
 use toolvet_language::prose::mentions;
 
@@ -13,11 +13,15 @@ use crate::handler::is_part_of_url;
 const SQL_NAMES: &str = "sql|statement|where|clause|condition|conditions|expression|ddl";
 const SHELL_NAMES: &str = "command|cmd|script|args|arguments|flags|options";
 const CODE_WORDS: &str = "sql|shell|clause|command line|command to";
+const FILE_NAMES: &str = "path|file|filename|filepath|folder|dir|dirpath|directory|branch|ref|fullname";
 /// Formats whose values hold nothing that needs an escape.
 const PLAIN_FORMATS: &str = "uuid|uuid4|date|date-time|time|duration|hostname|ipv4|ipv6";
 
 pub fn check(tools: &[Tool<'_>], report: &mut Report<'_>) {
     let mut lines = FxHashSet::default();
+    // A line that one tool reads through and another writes through is shown for the writer.
+    let mut tools: Vec<&Tool<'_>> = tools.iter().collect();
+    tools.sort_by_key(|tool| tool.behaviour.sinks.iter().all(|sink| sink.is_read));
     for tool in tools {
         let sinks: Vec<&Sink> = tool.behaviour.sinks.iter().filter(|sink| is_free(tool, sink)).collect();
         for first in sinks.iter().filter(|sink| lines.insert(sink.line)) {
@@ -43,6 +47,10 @@ pub fn check(tools: &[Tool<'_>], report: &mut Report<'_>) {
                 format!("{} {verb} unescaped into {place}", list(names.iter().map(|name| code(name)), "and"));
             let finding = report.about(Some(tool.index), first.argument.schema.clone(), message);
             finding.anchor = first.anchor;
+            // A stray GET does little harm, and an id seldom holds a `#` or a `?`, as a file's name may.
+            if first.is_read && !is_named(&first.argument.name, FILE_NAMES) {
+                finding.level(Level::Info);
+            }
             // Two lines of one tool may take the same parameter.
             let nth = sinks
                 .iter()
@@ -76,8 +84,7 @@ fn is_free(tool: &Tool<'_>, sink: &Sink) -> bool {
 fn escape(tool: &Tool<'_>, sinks: &[&Sink]) -> Option<Fix> {
     // A value that is a path itself must keep its slashes.
     let has_slashes = |sink: &Sink| {
-        is_named(&sink.argument.name, "path|file|filename|folder|dir|directory|branch|ref|fullname")
-            || tool.description_of(&sink.argument).contains('/')
+        is_named(&sink.argument.name, FILE_NAMES) || tool.description_of(&sink.argument).contains('/')
     };
     let edits = sinks.iter().map(|sink| {
         let is_simple = sink.kind == SinkKind::UrlPath && sink.is_expression && !has_slashes(sink);

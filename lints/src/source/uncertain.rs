@@ -23,7 +23,8 @@ pub fn add_variants(catalog: &Catalog, settings: &Settings, findings: &mut Vec<F
         findings.iter().map(|it| (it.rule.id, it.subject, it.pointer.clone())).collect();
     let mut found = engine::run(&variants, None, &settings);
     crate::client::reconcile(&mut found, &variants, &settings);
-    for finding in found {
+    // Hints come from branches that were joined, so a variant may pair one tool with another's.
+    for finding in found.into_iter().filter(|it| !it.pointer.is_within("/annotations")) {
         let subject = finding.subject.map(|index| owners[index]);
         if seen.insert((finding.rule.id, subject, finding.pointer.clone())) {
             let own = variants.definition(finding.subject).pointer(&finding.pointer);

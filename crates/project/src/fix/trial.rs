@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use toolvet_core::behaviour::Behaviour;
 use toolvet_core::text::code;
 use toolvet_core::{Finding, Fix, Json, Level, Pointer, Reading, Safety, Span};
+use toolvet_lints::reads_code;
 
 use super::batch::{Applied, Batch};
 use super::gate::{self, Candidate, Gate};
@@ -83,8 +85,9 @@ impl<'i> Inquiry<'i> {
     fn run(&mut self) -> Option<()> {
         let gate = self.gate;
         let edited = self.files.iter().map(|it| Arc::clone(&it.after.file));
-        let readings =
-            gate::read(&edited.fold(gate.inputs.clone(), Inputs::buffer), gate.config).unwrap_or_default();
+        let mut inputs = edited.fold(gate.inputs.clone(), Inputs::buffer);
+        inputs.overlay.behaviours = Arc::new(self.unaffected_handlers());
+        let readings = gate::read(&inputs, gate.config).unwrap_or_default();
         for path in broken_files(&readings) {
             let Some(file) = self.files.iter().find(|it| it.before.path() == path) else { continue };
             self.blame(file.authors(0, usize::MAX), "the file would have a syntax error".into());
@@ -104,6 +107,18 @@ impl<'i> Inquiry<'i> {
             }
         }
         Some(())
+    }
+
+    /// Handlers take most of a reading, so only those that a fix is about are followed again.
+    fn unaffected_handlers(&self) -> FxHashMap<String, Arc<Behaviour>> {
+        let tools = self.gate.readings.iter().flat_map(|reading| reading.catalog.tools());
+        let mut known: FxHashMap<String, _> =
+            tools.filter_map(|(_, tool)| Some((tool.name().into(), tool.behaviour.clone()?))).collect();
+        for candidate in self.batch.candidates.iter().filter(|it| reads_code(it.finding.rule)) {
+            let subjects = &self.gate.readings[candidate.reading].catalog.subjects;
+            candidate.subject.and_then(|index| known.remove(subjects.get(index)?.name()));
+        }
+        known
     }
 
     /// With no suspects, all are.
@@ -226,7 +241,9 @@ impl<'i> Inquiry<'i> {
         }
         let errors = |findings: &[&Finding]| findings.iter().filter(|it| it.level == Level::Error).count();
         for ((subject, rule), [old, new]) in kinds {
-            if new.len() <= old.len() && errors(&new) <= errors(&old) {
+            // With only some handlers followed, a line that tools share may be reported at another.
+            let is_about_code = new.first().is_some_and(|it| reads_code(it.rule));
+            if is_about_code || new.len() <= old.len() && errors(&new) <= errors(&old) {
                 continue;
             }
             let is_new =

@@ -32,7 +32,7 @@ pub struct Closure {
     pub this: Option<Value>,
     pub binding: Binding,
     /// The function that this is a bound copy of, whose properties it shares.
-    original: ClosureId,
+    pub(super) original: ClosureId,
     properties: Option<ObjectId>,
 }
 
@@ -254,7 +254,7 @@ impl Machine<'_> {
             return None;
         }
         let (fuel, progress) = (self.fuel, self.progress());
-        let value = self.run(&closure, this, call, is_seeking);
+        let value = self.once(&closure, this, call, |machine| machine.run(&closure, this, call, is_seeking));
         let is_wasted =
             progress == self.progress() && !matches!(value.kind, Kind::Model(_) | Kind::Function(_));
         if is_blind && is_wasted && fuel.saturating_sub(self.fuel) > WASTED_STEPS {

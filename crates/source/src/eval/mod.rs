@@ -17,6 +17,7 @@ mod object;
 mod operator;
 mod scope;
 mod search;
+mod setup;
 mod symbol;
 mod text;
 mod trace;
@@ -62,6 +63,7 @@ pub struct Machine<'f> {
     stack: call::Stack,
     search: search::Search,
     gaps: gap::Gaps,
+    setups: setup::Setups,
     /// Present while a handler runs.
     trace: Option<Trace>,
     depth: usize,
@@ -102,6 +104,7 @@ impl<'f> Machine<'f> {
             stack: call::Stack::default(),
             search: search::Search::default(),
             gaps: gap::Gaps::default(),
+            setups: setup::Setups::default(),
             trace: None,
             depth: 0,
             fuel: FUEL,

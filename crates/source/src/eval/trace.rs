@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    At, Call, ConditionId, Env, FrameId, Kind, ListId, Machine, ObjectId, Root, SymbolId, Term, Value,
+    At, Call, ClosureId, ConditionId, Env, FrameId, Kind, ListId, Machine, ObjectId, Root, SymbolId, Term,
+    Value,
 };
 use crate::ir::{Expr, ExprKind, Name};
 
@@ -34,6 +35,12 @@ pub struct Trace {
     end_symbol: u32,
     first_object: u32,
     first_list: u32,
+    first_function: u32,
+    /// How often it stored something where a later call may find it, other than a scalar or a symbol.
+    pub(super) kept: usize,
+    pub(super) has_stored_argument: bool,
+    /// The set-up calls whose events it has.
+    pub(super) recalled: FxHashSet<u64>,
     frame: Option<FrameId>,
     older_lists: FxHashMap<ListId, Vec<Value>>,
 }
@@ -53,6 +60,7 @@ pub struct Event {
     pub frame: Option<FrameId>,
 }
 
+#[derive(Clone)]
 pub enum EventKind {
     /// A call that was not followed, by the symbol that it gave.
     Called(Value),
@@ -106,6 +114,10 @@ impl Trace {
         list.0 < self.first_list
     }
 
+    pub(super) fn is_older_function(&self, function: ClosureId) -> bool {
+        function.0 < self.first_function
+    }
+
     /// The functions that ran.
     pub fn functions(&self) -> impl Iterator<Item = At> {
         self.frames.iter().map(|frame| frame.function)
@@ -118,10 +130,11 @@ impl Machine<'_> {
         let outer = (self.fuel, self.reserve);
         (self.fuel, self.reserve) = (HANDLER_FUEL, 0);
         let (result, mut trace) = self.on_trial(|machine| {
-            let super::Heap { symbols, objects, lists, .. } = &machine.heap;
-            let [first_symbol, first_object, first_list] =
-                [symbols.len(), objects.len(), lists.len()].map(|it| it as u32);
-            machine.trace = Some(Trace { first_symbol, first_object, first_list, ..Trace::default() });
+            let super::Heap { symbols, objects, lists, closures, .. } = &machine.heap;
+            let [first_symbol, first_object, first_list, first_function] =
+                [symbols.len(), objects.len(), lists.len(), closures.len()].map(|it| it as u32);
+            machine.trace =
+                Some(Trace { first_symbol, first_object, first_list, first_function, ..Trace::default() });
             (run(machine), machine.trace.take().unwrap_or_default())
         });
         trace.end_symbol = self.heap.symbols.len() as u32;
@@ -214,7 +227,7 @@ impl Machine<'_> {
         self.trace.as_ref()?.frame
     }
 
-    fn add_event(&mut self, kind: EventKind, at: At) {
+    pub(super) fn add_event(&mut self, kind: EventKind, at: At) {
         let (path, frame, is_running) = (self.path(), self.frame(), self.is_running());
         if let Some(trace) = self.trace.as_mut().filter(|_| is_running || matches!(kind, EventKind::Left(_)))
         {
@@ -269,8 +282,14 @@ impl Machine<'_> {
         if self.trace.as_ref().is_some_and(|trace| trace.is_older(object)) {
             self.note_use(value);
             // Keeping a client for later changes nothing that a caller sees.
-            let is_data = value.is_scalar() || self.holds_argument(value);
-            self.trace.iter_mut().for_each(|trace| trace.changes_state |= is_data);
+            let is_object = matches!(value.kind, Kind::Object(_) | Kind::Function(_) | Kind::List(_));
+            let holds_argument = self.holds_argument(value);
+            let is_argument = self.root_of(value) == Some(&Root::Arguments);
+            if let Some(trace) = &mut self.trace {
+                trace.changes_state |= value.is_scalar() || holds_argument;
+                trace.has_stored_argument |= is_argument || is_object && holds_argument;
+                trace.kept += usize::from(is_object);
+            }
         }
     }
 

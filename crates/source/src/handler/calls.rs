@@ -193,7 +193,9 @@ impl<'r> Run<'r, '_> {
         };
         let url = self.option(call, "url").or(call.arguments.iter().take(3).copied().find(is_address));
         let spellings = self.spellings(url.unwrap_or(call.argument(0)));
+        let (known, is_read) = (behaviour.sinks.len(), methods.as_deref() == Some(&["GET"]));
         self.add_sinks(outcall, SinkKind::UrlPath, &spellings, behaviour);
+        behaviour.sinks[known..].iter_mut().for_each(|sink| sink.is_read = is_read);
         let address = spellings.first().map(|spelling| shown(spelling)).unwrap_or_default();
         let address = address
             .split_once("://")
@@ -353,6 +355,7 @@ impl<'r> Run<'r, '_> {
                     anchor,
                     line,
                     is_expression: self.is_operand(*at),
+                    is_read: false,
                     route,
                 });
             }

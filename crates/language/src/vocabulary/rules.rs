@@ -17,7 +17,7 @@ pub static CALLERS_OWN: Words = Words::new(
 );
 /// Text with one of these lists keys, welcomes any, or says where to look them up.
 pub const EXPLAINS: &str = "key|keys|e.g|example|examples|such as|like|include|including|containing|must have|\
-    any|arbitrary|custom|free-form|map|mapping|schema|spec|same|see|returned|output of";
+    any|arbitrary|custom|free-form|map|mapping|schema|spec|syntax|same|see|returned|output of";
 
 /// A list in the description of one of these is of things that may appear in the value.
 pub static FREE_TEXT: Words = Words::new(

@@ -10,11 +10,14 @@ fn the_command_comes_from_the_manifest() {
     let main = "package main\nfunc main() {}";
     let cases: [(&[(&str, &str)], &str); 9] = [
         (
-            &[("package.json", r#"{"bin": "a.js"}"#), ("README.md", r#""args": ["-y", "tides", "--mcp"]"#)],
-            r#"["node", "a.js", "--mcp"]"#,
+            &[
+                ("package.json", r#"{"bin": "a.js"}"#),
+                ("README.md", r#""args": ["-y", "tides", "-t", "stdio"]"#),
+            ],
+            r#"["node", "a.js", "-t", "stdio"]"#,
         ),
         (&[("mcp/package.json", r#"{"bin": "a.js", "dependencies": {"fastmcp": "1"}}"#)], "cwd = \"mcp\""),
-        (&[("package.json", r#"{"name": "tides", "bin": "dist/a.js"}"#)], r#"["node", "dist/a.js"]"#),
+        (&[("package.json", r#"{"name": "tides", "bin": "/dist/a.js"}"#)], r#"["node", "dist/a.js"]"#),
         (
             &[("package.json", r#"{"scripts": {"start": "node a.js --stdio"}}"#)],
             r#"["node", "a.js", "--stdio"]"#,

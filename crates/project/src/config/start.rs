@@ -19,7 +19,8 @@ pub struct Start {
 }
 
 /// The arguments with which a program that does other things too is told to serve.
-const MODES: [&str; 7] = ["stdio", "mcp", "serve", "--stdio", "--mcp", "--transport", "--transport=stdio"];
+const MODES: [&str; 8] =
+    ["stdio", "mcp", "serve", "--stdio", "--mcp", "-t", "--transport", "--transport=stdio"];
 const ENVIRONMENTS: [&str; 4] = [".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts"];
 
 pub fn find(folder: &Path, code: &[Arc<SourceFile>]) -> Option<Start> {
@@ -81,7 +82,9 @@ fn node(tree: &Json, entry: Option<EntryPoint>, folder: &Path) -> Option<Start> 
     // `npm start` prints a banner where the protocol is spoken, so the script's own words are taken.
     let started = script("start").filter(|line| !line.contains(['&', '|', ';', '$', '=', '"', '\'', '>']));
     let mut start = match (entry, started.map(|line| line.split_whitespace().collect::<Vec<_>>())) {
-        (Some(entry), _) => Start::of(&runner_for(&entry.target, entry.start.as_deref())),
+        (Some(entry), _) => {
+            Start::of(&runner_for(entry.target.trim_start_matches('/'), entry.start.as_deref()))
+        }
         (None, Some(words)) if matches!(words.first(), Some(&("node" | "bun" | "deno" | "npx"))) => {
             Start::of(&words)
         }

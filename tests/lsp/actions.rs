@@ -63,6 +63,32 @@ fn fix_all_makes_the_safe_fixes_only() {
 }
 
 #[test]
+fn fix_all_of_a_rule_makes_its_unsafe_fixes_in_this_file_alone() {
+    let scratch = project();
+    let second = "side: z.string().describe(\"The\u{202E} side. One of: port, aft.\"),\n      state:";
+    let source = scratch.read(FILES[0]).replacen("state:", second, 1);
+    let scratch =
+        scratch.with(FILES[0], &source).with("typescript/other.ts", source.replace("notes", "drafts"));
+    for mut editor in editors(&scratch) {
+        editor.open(FILES[0]);
+        editor.act(FILES[0], PROSE, "Fix all prose-enum in this file (unsafe)");
+        let text = editor.text(FILES[0]);
+        assert!(text.matches("z.enum(").count() == 2 && text.contains('\u{202E}'), "{text}");
+        assert!(!editor.text("typescript/other.ts").contains("z.enum("));
+    }
+}
+
+#[test]
+fn a_client_that_only_says_that_it_creates_files_can_turn_a_rule_off() {
+    let scratch = project();
+    let client = json!({"workspace": {"workspaceEdit": {"resourceOperations": ["create"]}}});
+    let mut editor = Editor::with(&scratch, client, &[""]);
+    editor.open(FILES[0]);
+    editor.act(FILES[0], PROSE, "Turn off prose-enum");
+    assert_eq!(editor.text("toolvet.toml"), "[rules]\nprose-enum = \"off\"\n");
+}
+
+#[test]
 fn ignore_here_writes_a_comment_where_it_changes_no_text() {
     let scratch = project();
     for mut editor in editors(&scratch) {

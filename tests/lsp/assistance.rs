@@ -11,33 +11,34 @@ fn at(editor: &mut Editor<'_>, method: &str, name: &str, word: &str) -> Value {
 }
 
 #[test]
-fn hover_shows_the_rule_or_the_exported_definition() {
+fn hover_has_a_few_lines_on_the_rule_or_the_tool() {
     let scratch = project();
     let mut editor = Editor::new(&scratch);
     for name in FILES {
         editor.open(name);
         let mut hover =
             |word: &str| at(&mut editor, "hover", name, word)["contents"]["value"].as_str().map(String::from);
-        assert!(hover(PROSE).unwrap().starts_with("**prose-enum**\n"));
+        let rule = hover(PROSE).unwrap();
+        assert!(rule.ends_with("`toolvet explain prose-enum`.") && rule.lines().count() == 1, "{rule}");
         assert_eq!(hover("readOnlyHint"), None);
-        let text = hover("list_notes").unwrap();
-        let (heading, rest) = text.split_once("```json").unwrap();
-        assert!(heading.contains("an estimated") && heading.contains("tokens"));
-        let shown: Value = serde_json::from_str(rest.trim_end_matches('`')).unwrap();
-        assert_eq!(shown, scratch.run(["export", name]).json()["tools"][0]);
+        let tool = hover("list_notes").unwrap();
+        assert!(tool.starts_with("```text\ntool list_notes(state"), "{tool}");
+        assert!(tool.contains(": string)\nSays: Lists the notes"), "{tool}");
+        assert!(tool.contains("\nCosts: an estimated ") && tool.lines().count() <= 6, "{tool}");
     }
 }
 
 #[test]
-fn hover_has_no_markdown_for_a_client_without_it() {
-    let scratch = project().with("named.json", JSON.replace("list_notes", "list notes"));
-    let mut editor = Editor::with(&scratch, json!({}), &[""]);
-    editor.open("named.json");
-    let contents = at(&mut editor, "hover", "named.json", " notes")["contents"].take();
-    let text = contents["value"].as_str().unwrap();
-    assert_eq!(contents["kind"], "plaintext");
-    assert!(text.starts_with("This tool") && text.contains("The specification (https://"), "{text}");
-    assert!(["**", "```", "](", "\n#"].iter().all(|markup| !text.contains(markup)), "{text}");
+fn a_description_stays_text_in_a_hover_with_or_without_markdown() {
+    let scratch = project().with("tools.json", JSON.replace("Lists the", "\\n```\\n# Lists the"));
+    let (mut editor, mut plain) = (Editor::new(&scratch), Editor::with(&scratch, json!({}), &[""]));
+    for (editor, kind, fences) in [(&mut editor, "markdown", 2), (&mut plain, "plaintext", 0)] {
+        editor.open("tools.json");
+        let contents = at(editor, "hover", "tools.json", "list_notes")["contents"].take();
+        assert_eq!(contents["kind"], kind);
+        let lines = contents["value"].as_str().unwrap().lines();
+        assert_eq!(lines.filter(|line| line.starts_with(['`', '#'])).count(), fences, "{contents}");
+    }
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn expected(finding: &Value, text: &str, encoding: &str) -> Value {
     };
     let range = json!({"start": position("line", "column"), "end": position("endLine", "endColumn")});
     let severity =
-        ["error", "warning", "info"].iter().position(|level| finding["level"] == *level).unwrap() + 1;
+        ["error", "warning", "", "info"].iter().position(|level| finding["level"] == *level).unwrap() + 1;
     json!([finding["rule"], severity, range, finding["message"]])
 }
 
@@ -93,6 +93,21 @@ fn rapid_edits_never_leave_stale_findings() {
     }
 }
 
+#[test]
+fn a_setting_hides_advice() {
+    let scratch = project().with("toolvet.toml", "rules.prose-enum = \"info\"\n");
+    let mut editor = Editor::new(&scratch);
+    editor.open(SERVER);
+    assert_eq!(editor.diagnostics(SERVER)[0]["severity"], 4);
+    for (shows, expected) in [(false, &[][..]), (true, &["prose-enum"])] {
+        editor.notify(
+            "workspace/didChangeConfiguration",
+            json!({"settings": {"toolvet": {"showAdvice": shows}}}),
+        );
+        editor.wait_for_rules(SERVER, expected);
+    }
+}
+
 fn with_shared_schema() -> crate::support::Scratch {
     let scratch =
         project().with(SCHEMAS, format!("import {{ z }} from \"zod\";\n\nexport const state = {STATE};\n"));
@@ -106,6 +121,7 @@ fn an_unsaved_shared_schema_refreshes_the_files_that_use_it() {
     let mut editor = Editor::new(&scratch);
     editor.open(SERVER);
     editor.wait_for_rules(SCHEMAS, &["prose-enum"]);
+    editor.replace(SERVER, "({ state }) => ({ content", "({ state, other }) => ({ _meta: { other }, content");
     editor.replace(
         SERVER,
         "state: state,",

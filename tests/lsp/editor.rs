@@ -25,11 +25,12 @@ pub fn capabilities() -> Value {
     json!({
         "textDocument": {
             "publishDiagnostics": {"relatedInformation": true},
+            "codeLens": {},
             "hover": {"contentFormat": ["markdown"]},
             "documentSymbol": {"hierarchicalDocumentSymbolSupport": true},
         },
         "workspace": {"workspaceEdit": {"documentChanges": true, "resourceOperations": ["create"]}},
-        "window": {"workDoneProgress": true},
+        "window": {"workDoneProgress": true, "showDocument": {"support": true}},
     })
 }
 
@@ -97,7 +98,8 @@ impl<'a> Editor<'a> {
                 self.published
                     .insert(message["params"]["uri"].as_str().unwrap().into(), message["params"].clone());
             } else if let (Some(id), Some(_)) = (message.get("id"), message.get("method")) {
-                self.connection.send(json!({"id": id, "result": null})).unwrap();
+                let result = (message["method"] == "window/showDocument").then(|| json!({"success": true}));
+                self.connection.send(json!({"id": id, "result": result})).unwrap();
             }
             self.log.push(message);
         }
@@ -199,6 +201,9 @@ impl<'a> Editor<'a> {
                 Some(created) => self.scratch.write(&self.name_of(created), ""),
                 None => self.edit(&change["textDocument"], change["edits"].as_array().unwrap()),
             }
+        }
+        if let Some(command) = action.get("command") {
+            self.request("workspace/executeCommand", command.clone());
         }
     }
 

@@ -7,8 +7,10 @@ mod actions;
 mod assistance;
 mod configuration;
 mod connection;
+mod describing;
 mod diagnostics;
 mod editor;
+mod languages;
 mod probing;
 mod protocol;
 

@@ -65,12 +65,42 @@ fn live_findings_land_on_the_source_and_follow_it_until_they_are_fixed() {
     );
     let position = editor.position("server.ts", "sort:");
     let hover = editor.ask("hover", "server.ts", json!({"position": position}));
-    assert!(hover["contents"]["value"].as_str().unwrap().contains("\"tools/call\""));
+    assert!(hover["contents"]["value"].as_str().unwrap().contains("Sent: tools/call {"));
 
     let fix = editor.actions("server.ts", "sort:")[0]["title"].as_str().unwrap().to_string();
     editor.act("server.ts", "sort:", &fix);
     assert!(editor.text("server.ts").contains("z.enum("));
     assert_eq!(editor.rules("server.ts"), [""; 0]);
+}
+
+#[test]
+fn a_lens_probes_its_own_tool_alone() {
+    let scratch = shop("probe-server", &["hidden-enum"]);
+    let mut editor = Editor::new(&scratch);
+    editor.open("server.ts");
+    let command = editor.ask("codeLens", "server.ts", json!({}))[1]["command"].take();
+    editor.request("workspace/executeCommand", command);
+    editor.wait_for_rules("server.ts", &["hidden-constraint"]);
+    editor.wait(|editor| !editor.received("window/showMessage").is_empty());
+    let said = editor.received("window/showMessage")[0].to_string();
+    assert!(said.contains("calls to `list_orders`") && said.contains("sandbox"), "{said}");
+    assert!(editor.received("$/progress").iter().all(|step| !step.to_string().contains("get_order")));
+
+    let arguments = json!([editor.uri("server.ts"), "absent"]);
+    editor.request("workspace/executeCommand", json!({"command": "toolvet.probe", "arguments": arguments}));
+    editor.wait(|editor| editor.received("window/showMessage").len() == 2);
+    assert!(editor.received("window/showMessage")[1].to_string().contains("has no tool `absent`"));
+    editor.replace("server.ts", "import", "\nimport");
+    assert_eq!(editor.rules("server.ts"), ["hidden-constraint"]);
+}
+
+#[test]
+fn a_client_without_lenses_probes_a_tool_through_an_action() {
+    let scratch = shop("probe-server", &[]);
+    let mut editor = Editor::with(&scratch, json!({}), &[""]);
+    editor.open("server.ts");
+    let action = editor.actions("server.ts", "list_orders").pop().unwrap();
+    assert_eq!(action["command"]["arguments"][1], "list_orders");
 }
 
 #[test]

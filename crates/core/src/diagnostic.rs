@@ -94,6 +94,13 @@ impl Diagnostic {
     }
 }
 
+#[derive(Clone)]
+pub struct Unchecked {
+    pub path: std::path::PathBuf,
+    /// A whole sentence, which names the file.
+    pub reason: String,
+}
+
 #[derive(Clone, Default)]
 pub struct Outcome {
     /// In a deterministic order: by file, then by position.
@@ -106,6 +113,8 @@ pub struct Outcome {
     pub checklist: Option<Checklist>,
     /// What the user should know about what was not checked.
     pub notices: Vec<String>,
+    /// The files among those notices that were skipped, or read only in part.
+    pub unchecked: Vec<Unchecked>,
     pub ignored: usize,
     /// The findings that the baseline accepts.
     pub baselined: Vec<Diagnostic>,

@@ -31,7 +31,7 @@ pub mod validate;
 
 pub use catalog::{Catalog, Fact, FactKind, Origin, Subject, SubjectKind};
 pub use definition::Definition;
-pub use diagnostic::{Diagnostic, Outcome, Summary, Twin};
+pub use diagnostic::{Diagnostic, Outcome, Summary, Twin, Unchecked};
 pub use finding::{Finding, Level, Part, Related};
 pub use fingerprint::Fingerprint;
 pub use fix::{CodeChange, CodeEdit, Fix, Operation, Safety};

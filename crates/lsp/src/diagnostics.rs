@@ -41,6 +41,9 @@ pub fn marks<'w>(view: &mut View<'w>, only: Option<&Path>) -> Vec<Mark<'w>> {
     for (unit, found, path) in
         from_units.chain(from_probes).filter(|(.., path)| only.is_none_or(|only| only == *path))
     {
+        if !workspace.features.shows(found) {
+            continue;
+        }
         let place = match found.location() {
             Some(span) => view.place(span),
             None => view.text(path).map(server_table),
@@ -102,7 +105,7 @@ fn cap(items: &mut Vec<lsp::Diagnostic>) {
     items.sort_by_key(|item| item.severity);
     items.truncate(MAX_PER_FILE);
     let message = format!("{rest} more findings are not shown; `toolvet check` lists them all");
-    items.push(item(lsp::Range::default(), Level::Info, &message, None));
+    items.push(item(lsp::Range::default(), Level::Warning, &message, None));
 }
 
 fn problem(error: &Error, place: &Place) -> lsp::Diagnostic {
@@ -113,7 +116,7 @@ fn item(range: lsp::Range, level: Level, message: &str, help: Option<&str>) -> l
     let severity = match level {
         Level::Error => DiagnosticSeverity::ERROR,
         Level::Warning => DiagnosticSeverity::WARNING,
-        Level::Info => DiagnosticSeverity::INFORMATION,
+        Level::Info => DiagnosticSeverity::HINT,
     };
     lsp::Diagnostic {
         range,

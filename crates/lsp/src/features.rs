@@ -1,14 +1,15 @@
 //! What the client can do, and what the server offers it.
 
 use serde_json::{Value, json};
+use toolvet_core::Level;
 use tower_lsp::ls_types::*;
 
+use crate::commands;
 use crate::text::Encoding;
-use crate::{actions, probe};
 
 /// Anything that a lint may read.
 const WATCHED: &str =
-    "**/*.{ts,mts,cts,tsx,js,mjs,cjs,jsx,py,json,jsonc,jsonl,ndjson,yaml,yml,toml,gitignore}";
+    "**/*.{ts,mts,cts,tsx,js,mjs,cjs,jsx,py,go,rs,json,jsonc,jsonl,ndjson,yaml,yml,toml,mod,lock,gitignore}";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Features {
@@ -24,6 +25,10 @@ pub struct Features {
     pub creates_files: bool,
     pub shows_progress: bool,
     pub watches_files: bool,
+    pub shows_lenses: bool,
+    pub moves_cursor: bool,
+    /// The user's choice, and the one field that can change.
+    pub hides_advice: bool,
 }
 
 impl Features {
@@ -45,11 +50,25 @@ impl Features {
             resolves_edits: has("/textDocument/codeAction/dataSupport")
                 && lists("/textDocument/codeAction/resolveSupport/properties", "edit"),
             versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
-            creates_files: has("/workspace/workspaceEdit/documentChanges")
-                && lists("/workspace/workspaceEdit/resourceOperations", "create"),
+            // Neovim lists this, and leaves out `documentChanges`.
+            creates_files: lists("/workspace/workspaceEdit/resourceOperations", "create"),
             shows_progress: has("/window/workDoneProgress"),
             watches_files: has("/workspace/didChangeWatchedFiles/dynamicRegistration"),
+            shows_lenses: has("/textDocument/codeLens"),
+            moves_cursor: has("/window/showDocument/support"),
+            hides_advice: false,
         }
+    }
+
+    /// Takes the editor's settings. Those that it leaves out stay as they are.
+    pub fn configure(&mut self, settings: &Value) {
+        if let Some(shows) = settings.pointer("/toolvet/showAdvice").and_then(Value::as_bool) {
+            self.hides_advice = !shows;
+        }
+    }
+
+    pub fn shows(&self, found: &toolvet_core::Diagnostic) -> bool {
+        !self.hides_advice || found.finding.level > Level::Info
     }
 
     pub fn offer(&self) -> ServerCapabilities {
@@ -65,7 +84,7 @@ impl Features {
             ..Default::default()
         };
         let code_actions = CodeActionOptions {
-            code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, actions::FIX_ALL]),
+            code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, commands::FIX_ALL]),
             resolve_provider: Some(true),
             ..Default::default()
         };
@@ -84,12 +103,15 @@ impl Features {
             }),
             hover_provider: Some(true.into()),
             document_symbol_provider: Some(OneOf::Left(true)),
+            workspace_symbol_provider: Some(OneOf::Left(true)),
+            definition_provider: Some(OneOf::Left(true)),
+            code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
             completion_provider: Some(CompletionOptions {
                 trigger_characters: Some(vec!["\"".into()]),
                 ..Default::default()
             }),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: vec![probe::COMMAND.into()],
+                commands: vec![commands::PROBE.into(), commands::PLACE_CURSOR.into()],
                 work_done_progress_options: WorkDoneProgressOptions { work_done_progress: Some(true) },
             }),
             workspace: Some(WorkspaceServerCapabilities {

@@ -1,15 +1,16 @@
-//! On a name, the definition as it is sent; on a finding, its rule's page.
+//! A few lines: on a name, what a model is told and what the code does; on a finding, why it matters.
 
+use toolvet_core::schema::Node;
 use toolvet_core::text::{count, mask_credentials, printable, shorten};
-use toolvet_core::{Json, Rule, Subject, SubjectKind};
+use toolvet_core::{Definition, Subject, SubjectKind};
 use tower_lsp::ls_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
 
 use crate::diagnostics::{self, Mark};
-use crate::symbols;
 use crate::text::Text;
 use crate::view::View;
+use crate::{lens, symbols};
 
-const MAX_JSON_CHARACTERS: usize = 20_000;
+const MAX_LINE_CHARACTERS: usize = 240;
 
 pub fn hover(view: &mut View<'_>, text: &Text, position: Position) -> Option<Hover> {
     let offset = text.offset(position);
@@ -25,74 +26,56 @@ pub fn hover(view: &mut View<'_>, text: &Text, position: Position) -> Option<Hov
     let kind = if view.workspace.features.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
     let definitions = symbol.iter().map(|symbol| definition(symbol.subject, &kind));
     let sections = definitions.chain(marks.iter().map(|mark| finding(mark, &kind)));
-    let value = sections.collect::<Vec<_>>().join("\n\n---\n\n");
+    let value = sections.collect::<Vec<_>>().join("\n\n");
     Some(Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range: Some(range) })
 }
 
 fn definition(subject: &Subject, kind: &MarkupKind) -> String {
-    let mut heading = bold(&format!("This {} as a client receives it.", subject.kind.as_str()), kind);
-    if subject.kind == SubjectKind::Tool {
-        let tokens = count(subject.estimated_tokens(), "token");
-        heading += &format!(" Its name, description and input schema cost the model an estimated {tokens}.");
+    let definition = Definition::new(subject);
+    let mut lines = vec![format!("{} {}", subject.kind.as_str(), definition.name)];
+    let description =
+        definition.description.map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
+    lines.extend(description.map(|text| format!("Says: {text}")));
+    if subject.kind != SubjectKind::Tool {
+        return block(&lines, kind);
     }
-    if !subject.definition.is_wholly_certain() {
-        heading += " What is made at run time is left out.";
-    }
-    format!("{heading}\n\n{}", block(&subject.definition, kind))
+    let parameters: Vec<String> = definition.parameters().map(parameter).collect();
+    lines[0] += &format!("({})", parameters.join(", "));
+    lines.extend(lens::effect(subject).map(|effect| format!("Does: {effect}")));
+    let rest = if subject.definition.is_wholly_certain() { "" } else { ", and what is made at run time" };
+    lines.push(format!("Costs: an estimated {}{rest}", count(subject.estimated_tokens(), "token")));
+    block(&lines, kind)
 }
 
+/// As in `limit?: integer`.
+fn parameter((name, node): (&str, Node<'_>)) -> String {
+    let types: Vec<&str> = node.all_types().iter().map(|it| it.as_str()).collect();
+    let (mark, colon) = (if node.is_required() { "" } else { "?" }, if types.is_empty() { "" } else { ": " });
+    format!("{name}{mark}{colon}{}", types.join(" | "))
+}
+
+/// The editor shows the finding's own message beside this.
 fn finding(mark: &Mark<'_>, kind: &MarkupKind) -> String {
+    let rule = mark.found.finding.rule;
     let exchange = mark.found.evidence().last().map(|exchange| {
-        let reply = exchange
-            .response()
-            .map_or("No reply came.".into(), |reply| format!("The reply:\n\n{}", block(reply, kind)));
-        format!("The probe sent:\n\n{}\n\n{reply}\n\n", block(&exchange.request, kind))
+        let reply =
+            exchange.response().map(|reply| reply.get("result").or(reply.get("error")).unwrap_or(reply));
+        let params = exchange.request.get("params");
+        let arguments = params.and_then(|params| params.get("arguments")).or(params);
+        let method = exchange.request.get_str("method").unwrap_or_default();
+        let lines = [
+            format!("Sent: {method} {}", arguments.map(ToString::to_string).unwrap_or_default()),
+            format!("Reply: {}", reply.map_or("none".into(), ToString::to_string)),
+        ];
+        format!("\n{}", block(&lines, kind))
     });
-    exchange.unwrap_or_default() + &page(mark.found.finding.rule, kind)
+    format!("{} See `toolvet explain {}`.{}", rule.summary(), rule.id, exchange.unwrap_or_default())
 }
 
-/// With bold lines for headings, which a hover would draw too large.
-fn page(rule: &Rule, kind: &MarkupKind) -> String {
-    let (mut page, mut is_code) = (String::new(), false);
-    for line in rule.explanation().lines() {
-        let (is_fence, title) = (line.starts_with("```"), line.trim_start_matches('#'));
-        is_code ^= is_fence;
-        match kind {
-            MarkupKind::PlainText if is_fence => continue,
-            _ if is_code => page += line,
-            _ if title.len() < line.len() => page += &bold(title.trim(), kind),
-            MarkupKind::Markdown => page += line,
-            MarkupKind::PlainText => push_without_links(&mut page, line),
-        }
-        page.push('\n');
-    }
-    page.trim_end().into()
-}
-
-/// `[words](url)` becomes `words (url)`. The words may have started on an earlier line.
-fn push_without_links(page: &mut String, mut line: &str) {
-    while let Some(end) = line.find("](http") {
-        page.push_str(&line[..end]);
-        if let Some(start) = page.rfind('[') {
-            page.remove(start);
-        }
-        page.push(' ');
-        line = &line[end + 1..];
-    }
-    page.push_str(line);
-}
-
-fn bold(text: &str, kind: &MarkupKind) -> String {
-    if *kind == MarkupKind::Markdown { format!("**{text}**") } else { text.into() }
-}
-
-/// No line of indented JSON starts with a backtick, so nothing in it can end the fence.
-fn block(json: &Json, kind: &MarkupKind) -> String {
-    let written = format!("{json:#}");
-    let written = shorten(&mask_credentials(&written), MAX_JSON_CHARACTERS)
-        .lines()
-        .map(printable)
-        .collect::<Vec<_>>()
-        .join("\n");
-    if *kind == MarkupKind::Markdown { format!("```json\n{written}\n```") } else { written }
+/// Each line starts with a word of ours, so no text of a server's can end the fence.
+fn block(lines: &[String], kind: &MarkupKind) -> String {
+    let shown =
+        |line: &String| printable(&shorten(&mask_credentials(line), MAX_LINE_CHARACTERS)).into_owned();
+    let written = lines.iter().map(shown).collect::<Vec<_>>().join("\n");
+    if *kind == MarkupKind::Markdown { format!("```text\n{written}\n```") } else { written }
 }

@@ -4,11 +4,15 @@
 //! in the order in which the client sent them.
 
 mod actions;
+mod commands;
 mod completion;
 mod diagnostics;
 mod drift;
 mod features;
 mod hover;
+mod lens;
+mod panics;
+mod parameters;
 mod probe;
 mod publisher;
 mod server;

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use futures::FutureExt;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
-use toolvet_core::text::{count, printable};
-use toolvet_core::transcript::Status;
+use toolvet_core::text::{code, count, printable};
+use toolvet_core::transcript::{Coverage, Status};
 use toolvet_core::{Outcome, SubjectKind};
 use toolvet_probe::Probed;
 use toolvet_project::Config;
@@ -16,17 +16,17 @@ use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::ls_types::notification::Progress;
 use tower_lsp::ls_types::*;
 
-use crate::worker::Worker;
-use crate::workspace::{Live, Workspace};
-
-pub const COMMAND: &str = "toolvet.probe";
+use crate::commands;
+use crate::worker::{Priority, Worker};
+use crate::workspace::{Run, Workspace};
 
 /// The protocol's `RequestFailed`.
 const FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
-/// Probes the configured server. It runs on a thread of its own, and must end that server and return
-/// soon after the token is cancelled. Its error is a message for the user.
-pub type Prober = fn(&Config, &OnProgress<'_>, &CancellationToken) -> std::result::Result<Probed, String>;
+/// Probes the configured server, or one tool of it. It runs on a thread of its own, and must end that
+/// server and return soon after the token is cancelled. Its error is a message for the user.
+pub type Prober =
+    fn(&Config, Option<&str>, &OnProgress<'_>, &CancellationToken) -> std::result::Result<Probed, String>;
 
 pub type OnProgress<'a> = dyn Fn(toolvet_probe::Progress<'_>) + Sync + 'a;
 
@@ -45,7 +45,8 @@ impl Probes {
     /// Returns what to tell the user.
     pub async fn run(
         &self,
-        config: Config,
+        mut config: Config,
+        tool: Option<String>,
         worker: &Worker,
         progress: Reporter,
     ) -> Result<(MessageType, String)> {
@@ -63,19 +64,24 @@ impl Probes {
                 |toolvet_probe::Progress { stage, subject, done, total, .. }: toolvet_probe::Progress<'_>| {
                     steps.send_replace(format!("{stage} {}/{total} {}", done + 1, printable(subject)));
                 };
-            prober(&config, &on_progress, &cancelled).map(|probed| (config, probed))
+            let is_local = config.server.as_ref().is_some_and(|server| server.url.is_none());
+            config.probe.sandbox |= tool.is_some() && is_local && toolvet_probe::can_sandbox();
+            prober(&config, tool.as_deref(), &on_progress, &cancelled).map(|probed| (config, tool, probed))
         });
         let ((), result) = tokio::join!(progress.report(reported), work);
         if cancel.is_cancelled() {
             return Err(Error::request_cancelled());
         }
-        let (config, Probed { catalog, transcript }) =
+        let (config, tool, Probed { catalog, transcript }) =
             result.map_err(|bug| failure(bug.to_string()))?.map_err(failure)?;
-        let live = Live::new(catalog, transcript);
+        let run = Run { catalog, transcript, tool: tool.clone() };
         let show = move |workspace: &mut Workspace| {
-            workspace.set_live(&config, live).map(|outcome| summary(&outcome))
+            workspace.add_probe(&config, run).map(|outcome| match &tool {
+                Some(tool) => tool_summary(&outcome, tool, config.probe.sandbox),
+                None => summary(&outcome),
+            })
         };
-        worker.ask(show).await?.map_err(|error| failure(error.message))
+        worker.ask(Priority::Insists, show).await?.map_err(|error| failure(error.message))
     }
 
     pub fn cancel(&self, token: &ProgressToken) {
@@ -104,21 +110,47 @@ pub fn configuration(places: &[PathBuf]) -> Result<Config> {
     if config.server.is_some() { Ok(config) } else { Err(unnamed()) }
 }
 
-fn failure(message: impl Into<String>) -> Error {
+pub fn failure(message: impl Into<String>) -> Error {
     Error { code: FAILED, message: message.into().into(), data: None }
+}
+
+fn coverage(outcome: &Outcome) -> impl Iterator<Item = &Coverage> {
+    let transcripts = outcome.readings.iter().flat_map(|reading| &reading.transcript);
+    transcripts.flat_map(|transcript| &transcript.coverage).filter(|entry| entry.kind == SubjectKind::Tool)
+}
+
+fn tool_summary(outcome: &Outcome, tool: &str, is_sandboxed: bool) -> (MessageType, String) {
+    let (name, counts) = (code(tool), outcome.summary());
+    let Some(entry) = coverage(outcome).find(|entry| entry.name == tool) else {
+        return (
+            MessageType::WARNING,
+            format!("The running server has no tool {name}; it may need a rebuild."),
+        );
+    };
+    let place = if is_sandboxed { "in the sandbox" } else { "without a sandbox" };
+    let reason = printable(entry.reason.as_deref().unwrap_or("see its findings"));
+    if entry.status == Status::Skipped {
+        let remedy = "The `[probe]` table of toolvet.toml says what it may call";
+        return (MessageType::WARNING, format!("toolvet did not call {name} {place}: {reason}. {remedy}."));
+    }
+    let mut message = format!(
+        "toolvet made {} to {name} {place}, and found {} and {}.",
+        count(entry.calls, "call"),
+        count(counts.errors, "error"),
+        count(counts.warnings, "warning")
+    );
+    if !entry.effects.is_empty() {
+        message += &format!(" It saw: {}.", printable(&entry.effects.join(", ")));
+    }
+    if !entry.status.is_reached() {
+        return (MessageType::WARNING, format!("{message} No call succeeded: {reason}."));
+    }
+    (MessageType::INFO, message)
 }
 
 /// A probe that reached no tool is not called clean.
 fn summary(outcome: &Outcome) -> (MessageType, String) {
-    let coverage = || {
-        outcome
-            .readings
-            .iter()
-            .flat_map(|reading| &reading.transcript)
-            .flat_map(|transcript| &transcript.coverage)
-    };
-    let tools = || coverage().filter(|entry| entry.kind == SubjectKind::Tool);
-    let with = |status: Status| tools().filter(|entry| entry.status == status).count();
+    let with = |status: Status| coverage(outcome).filter(|entry| entry.status == status).count();
     let (counts, reached, skipped) = (outcome.summary(), with(Status::Ok), with(Status::Skipped));
     let mut message = format!(
         "toolvet called {reached} of {} successfully, and found {} and {}.",
@@ -161,8 +193,9 @@ impl Reporter {
             (None, true) => TokenOrigin::Server,
             (None, false) => TokenOrigin::Unwanted,
         };
-        let token =
-            given.unwrap_or_else(|| ProgressToken::String(format!("{COMMAND}/{}", client.next_request_id())));
+        let token = given.unwrap_or_else(|| {
+            ProgressToken::String(format!("{}/{}", commands::PROBE, client.next_request_id()))
+        });
         Self { client: client.clone(), token, origin }
     }
 

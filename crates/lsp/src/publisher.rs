@@ -29,6 +29,9 @@ impl Publisher {
     }
 
     pub fn publish(&mut self, workspace: &mut Workspace) {
+        if workspace.is_cancelled() || !workspace.take_changed() {
+            return;
+        }
         let features = workspace.features;
         let mut listings = diagnostics::listings(&mut View::of(workspace), None);
         for text in workspace.texts() {

@@ -1,11 +1,13 @@
-//! The tools, prompts and resources that a document defines.
+//! The tools, prompts and resources that a document or the workspace defines.
 
+use rustc_hash::FxHashSet;
 use toolvet_core::text::{printable, shorten};
 use toolvet_core::{Part, Pointer, Subject, SubjectKind};
 use tower_lsp::ls_types::{DocumentSymbol, DocumentSymbolResponse, SymbolInformation, SymbolKind};
 
 use crate::text::Text;
 use crate::view::{Place, View};
+use crate::workspace::Workspace;
 
 pub struct Symbol<'w> {
     pub subject: &'w Subject,
@@ -33,8 +35,8 @@ pub fn document_symbols(view: &mut View<'_>, text: &Text) -> DocumentSymbolRespo
     let symbols = of(view, text).into_iter();
     if !view.workspace.features.nested_symbols {
         let flat = symbols.map(|symbol| SymbolInformation {
-            name: symbol.title(),
-            kind: symbol.kind(),
+            name: title(symbol.subject.kind, symbol.subject.name()),
+            kind: kind(symbol.subject.kind),
             location: symbol.whole.location(),
             container_name: None,
             tags: None,
@@ -43,9 +45,9 @@ pub fn document_symbols(view: &mut View<'_>, text: &Text) -> DocumentSymbolRespo
         return DocumentSymbolResponse::Flat(flat.collect());
     }
     let nested = symbols.map(|symbol| DocumentSymbol {
-        name: symbol.title(),
+        name: title(symbol.subject.kind, symbol.subject.name()),
         detail: Some(format!("MCP {}", symbol.subject.kind.as_str())),
-        kind: symbol.kind(),
+        kind: kind(symbol.subject.kind),
         range: symbol.whole.range(),
         selection_range: symbol.name.range(),
         children: None,
@@ -55,20 +57,41 @@ pub fn document_symbols(view: &mut View<'_>, text: &Text) -> DocumentSymbolRespo
     DocumentSymbolResponse::Nested(nested.collect())
 }
 
-impl Symbol<'_> {
-    /// The protocol forbids a blank one.
-    fn title(&self) -> String {
-        match self.subject.name().trim() {
-            "" => format!("unnamed {}", self.subject.kind.as_str()),
-            name => printable(&shorten(name, 200)).into(),
-        }
-    }
+/// Those whose names have the letters of `query`, in order.
+#[expect(deprecated, reason = "the protocol's types have a deprecated field and no default")]
+pub fn workspace_symbols(workspace: &mut Workspace, query: &str) -> Vec<SymbolInformation> {
+    let (entries, query) = (workspace.definitions(), query.to_lowercase());
+    let (mut view, mut seen) = (View::of(workspace), FxHashSet::default());
+    let matching = entries.iter().filter(|entry| {
+        let mut letters = entry.name.chars().flat_map(char::to_lowercase);
+        query.chars().all(|wanted| letters.any(|letter| letter == wanted))
+    });
+    let symbols = matching.filter_map(|entry| {
+        let place = view.place(&entry.span)?;
+        seen.insert((entry.span.file.path(), place.bytes.start, &entry.name)).then(|| SymbolInformation {
+            name: title(entry.kind, &entry.name),
+            kind: kind(entry.kind),
+            location: place.location(),
+            container_name: Some(format!("MCP {}", entry.kind.as_str())),
+            tags: None,
+            deprecated: None,
+        })
+    });
+    symbols.collect()
+}
 
-    fn kind(&self) -> SymbolKind {
-        match self.subject.kind {
-            SubjectKind::Tool => SymbolKind::FUNCTION,
-            SubjectKind::Prompt => SymbolKind::STRING,
-            SubjectKind::Resource | SubjectKind::Template => SymbolKind::FILE,
-        }
+/// The protocol forbids a blank one.
+fn title(kind: SubjectKind, name: &str) -> String {
+    match name.trim() {
+        "" => format!("unnamed {}", kind.as_str()),
+        name => printable(&shorten(name, 200)).into(),
+    }
+}
+
+fn kind(kind: SubjectKind) -> SymbolKind {
+    match kind {
+        SubjectKind::Tool => SymbolKind::FUNCTION,
+        SubjectKind::Prompt => SymbolKind::STRING,
+        SubjectKind::Resource | SubjectKind::Template => SymbolKind::FILE,
     }
 }

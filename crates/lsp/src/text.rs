@@ -83,6 +83,13 @@ impl Text {
         Position::new((at.line - 1) as u32, (column + mark) as u32)
     }
 
+    /// Where `start` ends, once the file starts with it.
+    pub fn position_after(&self, start: String) -> Position {
+        let (end, file) = (start.len(), self.file.with_text(start));
+        Self { mark_width: self.mark_width, ..Self::closed(self.uri.clone(), file, self.encoding) }
+            .position(end)
+    }
+
     fn pairs_before(&self, offset: usize) -> usize {
         let find = || {
             let bytes = self.file.text().bytes().enumerate();

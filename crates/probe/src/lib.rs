@@ -16,6 +16,6 @@ pub use auth::{Login, OAuthClient, logout};
 pub use endpoint::{Endpoint, HttpServer, StdioServer};
 pub use error::Error;
 pub use explore::{Planned, Policy, ProbeOptions, Probed, Progress, dry_run, probe};
-pub use sandbox::run_helper as run_sandbox_helper;
+pub use sandbox::{can_sandbox, run_helper as run_sandbox_helper};
 pub use session::{Request, Session, SessionOptions, list};
 pub use watch::{HostPattern, WatchOptions};

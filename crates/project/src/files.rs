@@ -24,6 +24,7 @@ pub struct Overlay {
     pub hides_locks: bool,
     /// By tool, the handlers that a trial of fixes does not follow again.
     pub behaviours: Arc<FxHashMap<String, Arc<Behaviour>>>,
+    pub cancellation: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
 }
 
 impl Overlay {
@@ -69,6 +70,20 @@ impl Files for Overlay {
         }
         // Opening a pipe that an import happens to name would never return.
         (self.buffers.contains_key(path) || path.is_file()).then(|| self.open(path, MAX_SOURCE_BYTES).ok())?
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.cancellation.as_ref().is_some_and(|is_cancelled| is_cancelled())
+    }
+}
+
+impl crate::Inputs {
+    /// Stops evaluating source once `cancellation` says so. The result is then not to be used.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn until(mut self, cancellation: Option<Arc<dyn Fn() -> bool + Send + Sync>>) -> Self {
+        self.overlay.cancellation = cancellation;
+        self
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use toolvet_core::text::{list, relative_path};
-use toolvet_core::{Catalog, Origin, Reading, SourceFile, Transcript, transcript};
+use toolvet_core::{Catalog, Origin, Reading, SourceFile, Transcript, Unchecked, transcript};
 use toolvet_readers::{ErrorKind, Search};
 
 use crate::clutter::Folder;
@@ -122,10 +122,11 @@ pub struct Read {
     /// Where the live server's definitions are written, best first.
     pub sources: Vec<Arc<Reading>>,
     pub notices: Vec<String>,
+    pub unchecked: Vec<Unchecked>,
 }
 
 pub fn read(inputs: &Inputs, config: &Config) -> Result<Read, Error> {
-    let mut notices = Vec::new();
+    let (mut notices, mut unchecked) = (Vec::new(), Vec::new());
     let overlay = &Overlay { hides_locks: !config.reads_locks, ..inputs.overlay.clone() };
     let (files, folders) = list_files(inputs, config, &mut notices)?;
     let spare: FxHashSet<&PathBuf> = folders.iter().flat_map(Folder::spare_files).collect();
@@ -142,9 +143,10 @@ pub fn read(inputs: &Inputs, config: &Config) -> Result<Read, Error> {
             Ok(Content::Code) => code.push(path),
             Err(error) if search == Search::Generous => return Err(error),
             Err(_) if spare.contains(&path) => {}
-            Err(error) => notices.push(format!("{error}; it was skipped")),
+            Err(error) => unchecked.push(Unchecked { path, reason: format!("{error}; it was skipped") }),
         }
     }
+    notices.extend(unchecked.iter().map(|file| file.reason.clone()));
     let (from_source, servers) = read_source(&mut code, &folders, overlay);
     readings.extend(from_source);
     let passed_over: Vec<String> =
@@ -167,6 +169,7 @@ pub fn read(inputs: &Inputs, config: &Config) -> Result<Read, Error> {
             readings: readings.into_iter().map(Arc::new).collect(),
             sources: Vec::new(),
             notices,
+            unchecked,
         });
     };
     let by_name =
@@ -176,7 +179,12 @@ pub fn read(inputs: &Inputs, config: &Config) -> Result<Read, Error> {
         let lost = toolvet_source::lost_descriptions(&source.catalog, &live.catalog);
         live.catalog.facts.extend(lost);
     }
-    Ok(Read { readings: vec![Arc::new(live)], sources: sources.into_iter().map(Arc::new).collect(), notices })
+    Ok(Read {
+        readings: vec![Arc::new(live)],
+        sources: sources.into_iter().map(Arc::new).collect(),
+        notices,
+        unchecked,
+    })
 }
 
 /// The tools whose code writes: in the paths that were named, or else in the package at the root.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use toolvet_core::engine::Settings;
-use toolvet_core::{Check, Diagnostic, Finding, Origin, Outcome, Reading};
+use toolvet_core::{Check, Diagnostic, Finding, Origin, Outcome, Reading, Unchecked};
 use toolvet_lints::store;
 
 use crate::inputs::Read;
@@ -26,16 +26,16 @@ pub fn lint(inputs: &Inputs, config: &Config) -> Result<Outcome, Error> {
 }
 
 pub fn lint_against(inputs: &Inputs, config: &Config, baseline: Option<&Baseline>) -> Result<Outcome, Error> {
-    let Read { readings, sources, mut notices } = crate::read(inputs, config)?;
+    let Read { readings, sources, mut notices, mut unchecked } = crate::read(inputs, config)?;
     notices.extend(readings.iter().flat_map(|reading| &reading.transcript).flat_map(|run| run.notices()));
     let settings = config.settings();
     if settings.rule("syntax-error").is_none() {
         let broken = BTreeSet::from_iter(crate::fix::broken_files(&readings));
-        notices.extend(
-            broken.iter().map(|path| {
-                format!("{} has a syntax error, so it was read only in part", paths::shown(path))
-            }),
-        );
+        for path in broken {
+            let reason = format!("{} has a syntax error, so it was read only in part", paths::shown(&path));
+            notices.push(reason.clone());
+            unchecked.push(Unchecked { path, reason });
+        }
     }
     let mut own_settings = settings.clone();
     if inputs.together.is_some() {
@@ -74,7 +74,7 @@ pub fn lint_against(inputs: &Inputs, config: &Config, baseline: Option<&Baseline
     };
     diagnostics
         .extend(manifests.iter().flat_map(|manifest| self::diagnose(manifest, &[], &package_settings)));
-    let mut outcome = Outcome { diagnostics, readings, manifests, notices, ..Outcome::default() };
+    let mut outcome = Outcome { diagnostics, readings, manifests, notices, unchecked, ..Outcome::default() };
     let run = suppress::Run { inputs, config, settings: &settings, sources: &sources };
     let mut unused = suppress::apply_ignores(&mut outcome, &run);
     sort(&mut outcome.diagnostics);

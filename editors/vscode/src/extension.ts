@@ -1,5 +1,11 @@
 import * as vscode from "vscode";
-import { ExecuteCommandRequest, LanguageClient, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
+import {
+  DidChangeConfigurationNotification,
+  ExecuteCommandRequest,
+  LanguageClient,
+  LSPErrorCodes,
+  ResponseError,
+} from "vscode-languageclient/node";
 
 import { findBinary } from "./binary";
 
@@ -9,6 +15,8 @@ const LANGUAGES = [
   "javascript",
   "javascriptreact",
   "python",
+  "go",
+  "rust",
   "json",
   "jsonc",
   "jsonl",
@@ -32,6 +40,8 @@ export function activate(context: vscode.ExtensionContext): Promise<void> {
     vscode.workspace.onDidChangeConfiguration((change): void => {
       if (change.affectsConfiguration("toolvet.path")) {
         void restart();
+      } else if (change.affectsConfiguration("toolvet")) {
+        void client?.sendNotification(DidChangeConfigurationNotification.type, { settings: serverSettings() });
       }
     }),
   );
@@ -57,10 +67,17 @@ async function start(context: vscode.ExtensionContext, log: vscode.LogOutputChan
         { scheme: "file", pattern: "**/toolvet.toml" },
       ],
       outputChannel: log,
-      middleware: { executeCommand: probe },
+      initializationOptions: serverSettings,
+      middleware: {
+        executeCommand: (name, args, next): unknown => (name === "toolvet.probe" ? probe(name, args) : next(name, args)),
+      },
     },
   );
   await client.start();
+}
+
+function serverSettings(): object {
+  return { toolvet: { showAdvice: vscode.workspace.getConfiguration("toolvet").get<boolean>("showAdvice") } };
 }
 
 async function stop(): Promise<void> {
@@ -71,8 +88,8 @@ async function stop(): Promise<void> {
   }
 }
 
-/** The server's one command. It runs what the workspace's `toolvet.toml` names, so it needs trust. */
-async function probe(command: string): Promise<void> {
+/** It runs what the workspace's `toolvet.toml` names, so it needs trust. A code lens gives the arguments. */
+async function probe(command: string, given: unknown[]): Promise<void> {
   if (!vscode.workspace.isTrusted) {
     void vscode.window.showWarningMessage("toolvet probes a server only in a trusted workspace.");
     return;
@@ -80,7 +97,7 @@ async function probe(command: string): Promise<void> {
   const file = vscode.window.activeTextEditor?.document.uri;
   try {
     const places = file?.scheme === "file" ? [file.toString()] : [];
-    await client?.sendRequest(ExecuteCommandRequest.type, { command, arguments: places });
+    await client?.sendRequest(ExecuteCommandRequest.type, { command, arguments: given.length > 0 ? given : places });
   } catch (error) {
     if (!(error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled)) {
       report(error);

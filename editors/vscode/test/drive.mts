@@ -1,4 +1,4 @@
-// Installs the packed extension in code-server, then sees a finding, takes its fix and sees it clear.
+// Installs the packed extension in code-server, then sees a finding, takes its fix, and adds a description.
 // `cargo xtask vscode` runs this with code-server and chromium on PATH, and only loopback.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -93,6 +93,7 @@ async function drive(origin: string, picture: string): Promise<void> {
     await page.goto(`${origin}/?folder=${encodeURIComponent(project)}`);
     await page.getByRole("treeitem", { name: "server.ts" }).dblclick();
     await fixFinding(page, picture);
+    await addDescription(page);
     await askForProbe(page);
   } catch (error) {
     await page.screenshot({ path: path.join(tmpdir(), "toolvet-vscode-failure.png") });
@@ -106,6 +107,7 @@ async function fixFinding(page: Page, picture: string): Promise<void> {
   const editor = page.locator(".part.editor");
   const squiggle = editor.locator(".squiggly-warning");
   await squiggle.waitFor({ state: "attached" });
+  await editor.locator(".codelens-decoration", { hasText: "tokens" }).waitFor();
   await page.keyboard.press("Control+B");
   await page.keyboard.press("Control+Shift+M");
   await page.locator(".part.panel").getByText("prose-enum").waitFor();
@@ -122,10 +124,33 @@ async function fixFinding(page: Page, picture: string): Promise<void> {
   await squiggle.waitFor({ state: "detached" });
 }
 
+/** What is typed right after the action must land between its quotes. */
+async function addDescription(page: Page): Promise<void> {
+  const editor = page.locator(".part.editor");
+  await editor.locator(".view-line", { hasText: "inputSchema" }).click();
+  await page.keyboard.press("End");
+  await page.keyboard.insertText(" zq: z.string(),");
+  const squiggle = editor.locator(".squiggly-warning");
+  await squiggle.click({ force: true });
+  await page.waitForTimeout(2000);
+  await page.keyboard.press("Control+.");
+  await page.locator(".action-widget").getByText("Add a description").waitFor();
+  await page.keyboard.press("Enter");
+  await editor.locator(".view-line", { hasText: 'describe("")' }).waitFor();
+  await page.waitForTimeout(2000);
+  await page.keyboard.insertText("Typed");
+  await editor.locator(".view-line", { hasText: 'describe("Typed")' }).waitFor();
+}
+
 /** The project names no server, so the language server's refusal shows that the command reaches it. */
 async function askForProbe(page: Page): Promise<void> {
   await page.keyboard.press("F1");
   await page.locator(".quick-input-box input").fill(">toolvet: Probe");
   await page.locator(".quick-input-list").getByText("This Server").click();
-  await page.locator(".notifications-toasts").getByText("there is no server to probe").waitFor();
+  const refusal = page.locator(".notifications-toasts").getByText("there is no server to probe");
+  await refusal.waitFor();
+  await page.keyboard.press("Escape");
+  await refusal.waitFor({ state: "hidden" });
+  await page.locator(".codelens-decoration").getByText("Probe this tool").click();
+  await refusal.waitFor();
 }

@@ -46,7 +46,7 @@ pub fn ignore(view: &View<'_>, mark: &Mark<'_>) -> Option<Edits> {
         file.with_text(format!("{above}{indent}{opening} {marker} {rule}{}{below}", file.newline()))
     });
     let commented = commented.into_iter().find(|commented| {
-        let inputs = unit.inputs(view.workspace.buffers().buffer(commented.clone()));
+        let inputs = unit.inputs(view.workspace.inputs().buffer(commented.clone()));
         toolvet_project::lint(&inputs, &unit.config).is_ok_and(only_ignores)
     })?;
     let mut edits = Edits::default();

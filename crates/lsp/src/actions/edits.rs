@@ -34,9 +34,13 @@ impl Edits {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
     pub fn finish(self, view: &View<'_>) -> WorkspaceEdit {
         let files = self.files.into_iter();
-        if !view.workspace.features.versioned_edits {
+        if !view.workspace.features.versioned_edits && self.created.is_none() {
             return WorkspaceEdit::new(files.map(|(text, edits)| (text.uri.clone(), edits)).collect());
         }
         let edits = files.map(|(text, edits)| {

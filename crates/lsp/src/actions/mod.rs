@@ -1,68 +1,75 @@
-//! Code actions: each fix, fix all, ignore here, and turn the rule off.
+//! The code actions on offer at a place.
 
 mod comment;
+mod deferred;
+mod describe;
 mod edits;
+mod fixes;
 mod settings;
 
-use std::sync::Arc;
+use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-use toolvet_core::{Check, Diagnostic, Safety, TextEdit};
-use toolvet_project::{Gate, Verdict};
-use tower_lsp::ls_types::{self as lsp, CodeAction, CodeActionKind, CodeActionOrCommand, Uri, WorkspaceEdit};
+use toolvet_core::text::{code, count};
+use toolvet_core::{Check, Diagnostic, TextEdit};
+use tower_lsp::ls_types::{self as lsp, CodeAction, CodeActionKind, CodeActionOrCommand};
 
-use self::edits::Edits;
+pub use self::deferred::Deferred;
+use self::deferred::Task;
+use self::describe::Target;
+use self::fixes::is_safe;
+use crate::commands::FIX_ALL;
 use crate::diagnostics::{self, Mark};
+use crate::parameters::{self, Description};
 use crate::text::Text;
 use crate::view::View;
-
-pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.toolvet");
+use crate::{lens, symbols};
 
 /// A selection may cover thousands of findings, and a menu cannot.
 const MAX_FINDINGS: usize = 20;
 
-/// An action that takes a lint to work out. A client that can ask for its edit later does so.
-#[derive(Serialize, Deserialize)]
-pub struct Deferred {
-    pub uri: Uri,
-    version: Option<i32>,
-    /// The fingerprint of the finding to ignore. Without one, it fixes all.
-    ignore: Option<String>,
-}
-
 pub fn offer(
     view: &mut View<'_>,
-    text: &Arc<Text>,
+    text: &Text,
     range: lsp::Range,
     only: Option<&[CodeActionKind]>,
 ) -> Vec<CodeActionOrCommand> {
+    if view.workspace.is_cancelled() {
+        return Vec::new();
+    }
     let is_wanted =
         |kind: &CodeActionKind| only.is_none_or(|only| only.iter().any(|wanted| is_under(kind, wanted)));
     let marks = diagnostics::marks(view, Some(text.path()));
+    let selection = text.offset(range.start)..text.offset(range.end);
+    // As on the command line, a file with a syntax error is not rewritten.
+    let is_whole = !view.workspace.is_broken(text.path());
     let mut actions = Vec::new();
     if is_wanted(&CodeActionKind::QUICKFIX) {
-        let selection = text.offset(range.start)..text.offset(range.end);
         let here: Vec<&Mark<'_>> =
             marks.iter().filter(|mark| mark.place.touches(&selection)).take(MAX_FINDINGS).collect();
-        let proved = proved_edits(view, text, &here);
-        actions.extend(here.iter().zip(proved).filter_map(|(mark, edits)| fix(view, mark, edits?)));
+        if is_whole {
+            actions.extend(own_fixes(view, text, &here, &marks));
+            actions.extend(descriptions(view, text, &selection, &here));
+        }
         let mut rules = Vec::new();
         for mark in here.into_iter().filter(|mark| can_be_ignored(mark.found)) {
             if !rules.contains(&mark.found.finding.rule.id) {
                 rules.push(mark.found.finding.rule.id);
-                actions.extend(ignore(view, mark).into_iter().chain(turn_off(view, mark)));
+                actions.extend(is_whole.then(|| ignore(view, mark)).flatten());
+                actions.extend(turn_off(view, mark));
             }
         }
     }
-    let has_safe_fix =
-        |mark: &Mark<'_>| !mark.is_live() && is_safe(mark.found) && mark.found.edits().is_some();
-    if is_wanted(&FIX_ALL) && !is_broken(view, text) && marks.iter().any(has_safe_fix) {
-        let action = CodeAction {
-            title: "Apply all safe toolvet fixes".into(),
-            kind: Some(FIX_ALL),
-            ..Default::default()
-        };
-        actions.extend(Deferred::new(text, None).attach(action, view, text));
+    let has_safe_fix = |mark: &Mark<'_>| is_safe(mark.found) && has_fix(mark);
+    if is_wanted(&FIX_ALL) && is_whole && marks.iter().any(has_safe_fix) {
+        let action = CodeAction { kind: Some(FIX_ALL), ..titled("Apply all safe toolvet fixes".into()) };
+        actions.extend(Task::FixSafely.attach(action, view, text));
+    }
+    if only.is_none() && !view.workspace.features.shows_lenses {
+        actions.extend(probe(view, text, &selection));
+    }
+    // A reading that was cut short proves nothing.
+    if view.workspace.is_cancelled() {
+        return Vec::new();
     }
     actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()
 }
@@ -73,8 +80,8 @@ fn is_under(kind: &CodeActionKind, wanted: &CodeActionKind) -> bool {
     wanted.as_str().is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-fn is_safe(found: &Diagnostic) -> bool {
-    found.finding.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Safe)
+fn has_fix(mark: &Mark<'_>) -> bool {
+    !mark.is_live() && mark.found.edits().is_some()
 }
 
 /// Neither a file that does not parse nor an ignore that is not needed is answered with an ignore.
@@ -85,65 +92,92 @@ fn can_be_ignored(found: &Diagnostic) -> bool {
     )
 }
 
-/// As on the command line, a file with a syntax error is not rewritten.
-fn is_broken(view: &View<'_>, text: &Text) -> bool {
-    view.workspace.units().any(|unit| unit.is_broken(text.path()))
+fn titled(title: String) -> CodeAction {
+    CodeAction { title, kind: Some(CodeActionKind::QUICKFIX), ..Default::default() }
 }
 
 fn quick_fix(view: &mut View<'_>, mark: &Mark<'_>, title: String) -> CodeAction {
-    CodeAction {
-        title,
-        kind: Some(CodeActionKind::QUICKFIX),
-        diagnostics: Some(vec![mark.to_lsp(view)]),
-        ..Default::default()
-    }
+    CodeAction { diagnostics: Some(vec![mark.to_lsp(view)]), ..titled(title) }
 }
 
-/// The edits of each fix that passes the gate. Only the findings under the cursor pay for a proof.
-fn proved_edits(view: &View<'_>, text: &Text, marks: &[&Mark<'_>]) -> Vec<Option<Vec<TextEdit>>> {
-    let mut proved = vec![None; marks.len()];
-    let mut open: Vec<usize> = (0..marks.len()).filter(|&it| marks[it].found.finding.fix.is_some()).collect();
-    // A definition in an imported file belongs to the unit that imports it.
-    for unit in view.workspace.unit_of(text.path()).into_iter().chain(view.workspace.units()) {
-        if open.is_empty() {
-            break;
-        }
-        let gate = Gate::new(unit.readings.clone(), unit.inputs(view.workspace.buffers()), &unit.config);
-        let findings: Vec<&Diagnostic> = open.iter().map(|&it| marks[it].found).collect();
-        for (index, verdict) in std::mem::take(&mut open).into_iter().zip(gate.prove(&findings)) {
-            match verdict {
-                Verdict::Passed(edits) => proved[index] = Some(edits),
-                Verdict::NoSource => open.push(index),
-                Verdict::Withheld(_) | Verdict::Undecided => {}
-            }
+/// The fix of each finding `here`, then the same for `all` in the file that are of its rule.
+fn own_fixes(view: &mut View<'_>, text: &Text, here: &[&Mark<'_>], all: &[Mark<'_>]) -> Vec<CodeAction> {
+    let (mut actions, mut fixable) = (Vec::new(), Vec::<&Mark<'_>>::new());
+    for (&mark, edits) in here.iter().zip(fixes::proved(view, text, here)) {
+        let Some(action) = edits.and_then(|edits| fix(view, mark, edits)) else { continue };
+        actions.push(action);
+        if !mark.is_live() && fixable.iter().all(|it| it.found.finding.rule.id != mark.found.finding.rule.id)
+        {
+            fixable.push(mark);
         }
     }
-    proved
+    actions.extend(fixable.into_iter().filter_map(|mark| fix_rule(view, mark, all)));
+    actions
 }
 
 fn fix(view: &mut View<'_>, mark: &Mark<'_>, proved: Vec<TextEdit>) -> Option<CodeAction> {
-    let mut edits = Edits::default();
-    for edit in proved {
-        let place = view
-            .place(&edit.span)
-            .filter(|place| place.as_str() == edit.span.text() && !is_broken(view, &place.text))?;
-        edits.replace(&place, edit.text);
-    }
     Some(CodeAction {
-        edit: Some(edits.finish(view)),
+        edit: Some(fixes::placed(view, proved)?.finish(view)),
         is_preferred: Some(is_safe(mark.found)),
         ..quick_fix(view, mark, mark.found.finding.fix.as_ref()?.title.to_string())
     })
 }
 
+fn fix_rule(view: &mut View<'_>, mark: &Mark<'_>, all: &[Mark<'_>]) -> Option<CodeAction> {
+    let rule = mark.found.finding.rule.id;
+    let alike = || all.iter().filter(|other| other.found.finding.rule.id == rule && has_fix(other));
+    alike().nth(1)?;
+    let caution = if alike().all(|other| is_safe(other.found)) { "" } else { " (unsafe)" };
+    let action = quick_fix(view, mark, format!("Fix all {rule} in this file{caution}"));
+    Task::FixRule(rule.into()).attach(action, view, &mark.place.text)
+}
+
+/// They go by the parameter too, since one finding stands for a parameter that many tools repeat.
+fn descriptions(
+    view: &mut View<'_>,
+    text: &Text,
+    selection: &Range<usize>,
+    here: &[&Mark<'_>],
+) -> Vec<CodeAction> {
+    let all = parameters::around(view, text);
+    let parameter = all.iter().find(|parameter| parameter.is_at(view, text, selection));
+    let flagged = here.iter().find_map(|&mark| Some((mark, Target::of_finding(mark)?)));
+    let diagnostics = flagged.as_ref().map(|(mark, _)| vec![mark.to_lsp(view)]);
+    let bare = parameter.filter(|it| it.description == Description::Missing).map(Target::of_parameter);
+    let target = flagged.map(|(_, target)| target).or(bare);
+    let mut actions = Vec::new();
+    if let Some((edits, cursor)) = target.and_then(|target| describe::gap(view, text, &target)) {
+        actions.push(CodeAction {
+            edit: Some(edits.finish(view)),
+            command: view.workspace.features.moves_cursor.then_some(cursor),
+            diagnostics,
+            ..titled("Add a description".into())
+        });
+    }
+    if let Some((parameter, (words, lacking))) =
+        parameter.and_then(|it| Some((it, describe::to_copy(it, &all)?)))
+    {
+        let source =
+            if parameter.is_undescribed() { code(words).to_string() } else { "this description".into() };
+        let title = format!(
+            "Copy {source} to {} named {}",
+            count(lacking, "undescribed parameter"),
+            code(&parameter.name)
+        );
+        let task = Task::CopyDescription { parameter: parameter.name.clone(), description: words.into() };
+        actions.extend(task.attach(titled(title), view, text));
+    }
+    actions
+}
+
 fn ignore(view: &mut View<'_>, mark: &Mark<'_>) -> Option<CodeAction> {
     let text = &mark.place.text;
     let has_comments = comment::opening(text.path()).is_some() && !mark.is_live();
-    if is_broken(view, text) || !(has_comments || settings::can_edit(view, text.path())) {
+    if !(has_comments || settings::can_edit(view, text.path())) {
         return None;
     }
     let action = quick_fix(view, mark, format!("Ignore {} here", mark.found.finding.rule.id));
-    Deferred::new(text, Some(mark.found.fingerprint().as_str().into())).attach(action, view, text)
+    Task::Ignore { fingerprint: mark.found.fingerprint().as_str().into() }.attach(action, view, text)
 }
 
 fn turn_off(view: &mut View<'_>, mark: &Mark<'_>) -> Option<CodeAction> {
@@ -152,50 +186,9 @@ fn turn_off(view: &mut View<'_>, mark: &Mark<'_>) -> Option<CodeAction> {
     Some(CodeAction { edit: Some(edit), ..quick_fix(view, mark, format!("Turn off {rule} in toolvet.toml")) })
 }
 
-/// The safe fixes of one file, as `toolvet check --fix` makes them.
-fn fix_all(view: &mut View<'_>, text: &Text) -> Option<Edits> {
-    let unit = view.workspace.unit_of(text.path())?;
-    let fixed =
-        toolvet_project::fix(&unit.inputs(view.workspace.buffers()), &unit.config, Safety::Safe).ok()?;
-    // No fix is made by half, so one that reaches into another file brings that file's changes along.
-    let here = unit.findings.iter().filter(|found| {
-        is_safe(found) && found.location().is_some_and(|span| span.file.path() == text.path())
-    });
-    let reached: Vec<_> = here.filter_map(Diagnostic::edits).flatten().map(|edit| edit.span.file).collect();
-    let mut edits = Edits::default();
-    for change in fixed.changes {
-        let path = change.before.path();
-        if path == text.path() || reached.iter().any(|file| file.path() == path) {
-            edits.rewrite(&view.text(path)?, change.after.text());
-        }
-    }
-    Some(edits)
-}
-
-impl Deferred {
-    fn new(text: &Text, ignore: Option<String>) -> Self {
-        Self { uri: text.uri.clone(), version: text.version, ignore }
-    }
-
-    fn attach(self, action: CodeAction, view: &mut View<'_>, text: &Text) -> Option<CodeAction> {
-        if view.workspace.features.resolves_edits {
-            Some(CodeAction { data: serde_json::to_value(self).ok(), ..action })
-        } else {
-            Some(CodeAction { edit: Some(self.edit(view, text)?), ..action })
-        }
-    }
-
-    /// `None` where the document has changed since the action was offered.
-    pub fn edit(&self, view: &mut View<'_>, text: &Text) -> Option<WorkspaceEdit> {
-        let edits = match &self.ignore {
-            _ if text.version != self.version => None,
-            None => fix_all(view, text),
-            Some(fingerprint) => {
-                let marks = diagnostics::marks(view, Some(text.path()));
-                let mark = marks.iter().find(|mark| mark.found.fingerprint().as_str() == fingerprint)?;
-                comment::ignore(view, mark).or_else(|| settings::ignore(view, mark))
-            }
-        };
-        Some(edits?.finish(view))
-    }
+/// For a client with no code lenses.
+fn probe(view: &mut View<'_>, text: &Text, selection: &Range<usize>) -> Option<CodeAction> {
+    let tool = symbols::of(view, text).into_iter().find(|symbol| symbol.name.touches(selection))?;
+    let command = lens::probe(view, &tool)?;
+    Some(CodeAction { title: command.title.clone(), command: Some(command), ..Default::default() })
 }

@@ -1,5 +1,5 @@
-//! What the last probe of a server found. It stays until the next probe, or until the part of the
-//! definition that a finding is about is edited.
+//! What the probes of a server found. A finding stays until its tool is probed again, or until the
+//! part of the definition that it is about is edited.
 
 use std::sync::Arc;
 
@@ -7,30 +7,52 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use toolvet_core::{Catalog, Diagnostic, Operation, Origin, Outcome, Reading, Transcript};
 use toolvet_project::{Config, Error, Inputs};
 
+#[derive(Default)]
 pub struct Live {
     pub findings: Vec<Diagnostic>,
-    catalog: Catalog,
-    transcript: Transcript,
+    runs: Vec<Run>,
 }
 
-impl Live {
-    pub fn new(catalog: Catalog, transcript: Transcript) -> Self {
-        Self { findings: Vec::new(), catalog, transcript }
-    }
+pub struct Run {
+    pub catalog: Catalog,
+    pub transcript: Transcript,
+    /// The one tool that was called, if not all were.
+    pub tool: Option<String>,
+}
 
+impl Run {
     /// Places its findings in the source under the configuration.
     pub fn lint(&self, buffers: Inputs, config: &Config) -> Result<Outcome, Error> {
         let inputs =
             buffers.excerpt().path(&config.root).live(self.catalog.clone(), Some(self.transcript.clone()));
-        toolvet_project::lint(&inputs, config)
+        let mut outcome = toolvet_project::lint(&inputs, config)?;
+        outcome.diagnostics.retain(|found| self.covers(found));
+        Ok(outcome)
+    }
+
+    fn covers(&self, found: &Diagnostic) -> bool {
+        self.tool
+            .as_deref()
+            .is_none_or(|tool| found.finding.subject.is_none() || found.subject() == ("tool", tool))
+    }
+}
+
+impl Live {
+    pub fn add(&mut self, run: Run, findings: Vec<Diagnostic>) {
+        self.findings.retain(|found| !run.covers(found));
+        self.findings.extend(findings);
+        self.runs.retain(|earlier| run.tool.is_some() && earlier.tool != run.tool);
+        self.runs.push(run);
     }
 
     /// Drops what a changed configuration ignores or turns off.
-    pub fn reconfigure(&mut self, buffers: Inputs, config: &Config) {
-        let Ok(outcome) = self.lint(buffers, config) else { return };
-        let left: FxHashSet<String> =
-            outcome.diagnostics.iter().map(|found| found.fingerprint().as_str().into()).collect();
-        self.findings.retain(|found| left.contains(found.fingerprint().as_str()));
+    pub fn reconfigure(&mut self, buffers: &Inputs, config: &Config) {
+        let mut left = FxHashSet::default();
+        for run in &self.runs {
+            let Ok(outcome) = run.lint(buffers.clone(), config) else { return };
+            left.extend(outcome.diagnostics.iter().map(Diagnostic::fingerprint));
+        }
+        self.findings.retain(|found| left.contains(&found.fingerprint()));
     }
 
     /// Drops the findings that an edit to this package has overtaken.

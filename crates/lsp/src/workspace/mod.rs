@@ -1,5 +1,6 @@
 //! The open documents, and what is known about them.
 
+mod index;
 mod live;
 mod scope;
 mod settings;
@@ -14,7 +15,9 @@ use toolvet_project::config::FILE_NAME;
 use toolvet_project::{Config, Error, Inputs};
 use tower_lsp::ls_types::{self as lsp, FileChangeType, FileEvent, Uri};
 
-pub use self::live::Live;
+use self::index::Entry;
+use self::live::Live;
+pub use self::live::Run;
 pub use self::scope::Kind;
 use self::scope::Scope;
 use self::settings::Settings;
@@ -23,11 +26,15 @@ use crate::features::Features;
 use crate::text::Text;
 use crate::uri;
 
+pub type Cancellation = Arc<dyn Fn() -> bool + Send + Sync>;
+
 static DEFAULTS: LazyLock<Arc<Config>> = LazyLock::new(Arc::default);
 
 #[derive(Default)]
 pub struct Workspace {
     pub features: Features,
+    /// Tells the job in hand that it may stop.
+    pub cancellation: Option<Cancellation>,
     folders: Vec<PathBuf>,
     documents: BTreeMap<PathBuf, Document>,
     /// One for each scope that has an open document.
@@ -35,6 +42,8 @@ pub struct Workspace {
     /// These two are by the path of the configuration.
     settings: BTreeMap<PathBuf, Settings>,
     probes: BTreeMap<PathBuf, Live>,
+    /// Made when it is first asked for, and dropped when a file on disk may have changed.
+    index: Option<Vec<Entry>>,
     clock: u64,
     has_changed: bool,
 }
@@ -49,6 +58,11 @@ struct Document {
 
 /// What the client reports.
 impl Workspace {
+    pub fn configure(&mut self, settings: &serde_json::Value) {
+        self.features.configure(settings);
+        self.has_changed = true;
+    }
+
     pub fn change_folders(&mut self, added: &[Uri], removed: &[Uri]) {
         for folder in removed.iter().filter_map(uri::to_path) {
             self.folders.retain(|kept| *kept != folder);
@@ -91,7 +105,9 @@ impl Workspace {
 
     pub fn change_files(&mut self, events: &[FileEvent]) {
         let files = events.iter().filter_map(|event| Some((uri::to_path(&event.uri)?, event.typ)));
-        let files: Vec<_> = files.filter(|(path, _)| !scope::is_foreign(path, &self.folders)).collect();
+        let files: Vec<_> = files
+            .filter(|(path, _)| !scope::is_foreign(path, &self.folders) && !scope::is_cached(path))
+            .collect();
         if files.is_empty() {
             return;
         }
@@ -134,7 +150,7 @@ impl Workspace {
             let known = || earlier.remove(path).unwrap_or_else(|| Settings::new(&DEFAULTS));
             self.settings.entry(path.clone()).or_insert_with(known);
         }
-        self.has_changed = true;
+        (self.index, self.has_changed) = (None, true);
     }
 }
 
@@ -148,7 +164,7 @@ impl Workspace {
         next.inspect(|scope| self.lint(scope)).is_some()
     }
 
-    /// An open document, with its findings up to date.
+    /// An open document, with its findings up to date unless the job is cancelled.
     pub fn linted(&mut self, uri: &Uri) -> Option<Arc<Text>> {
         self.reload_settings();
         let document = self.documents.get(&uri::to_path(uri)?)?;
@@ -163,10 +179,14 @@ impl Workspace {
     }
 
     fn lint(&mut self, scope: &Scope) {
-        let buffers = self.buffers();
+        let buffers = self.inputs();
+        let is_cancelled = || self.cancellation.as_ref().is_some_and(|is_cancelled| is_cancelled());
         let Some(unit) = self.units.get_mut(scope).filter(|unit| unit.stale_since.is_some()) else { return };
         let own = self.documents.values().filter(|document| document.scope.as_ref() == Some(scope));
-        unit.lint(&buffers, &own.map(|document| &document.text.file).collect::<Vec<_>>());
+        unit.lint(&buffers, &own.map(|document| &document.text.file).collect::<Vec<_>>(), &is_cancelled);
+        if unit.stale_since.is_some() {
+            return;
+        }
         for live in self.probes.values_mut() {
             unit.readings.iter().for_each(|reading| live.expire(reading));
         }
@@ -182,7 +202,7 @@ impl Workspace {
             self.has_changed |= settings.update(open.map_or_else(|| toolvet_project::read_text(path), Ok));
             if let Some(live) = self.probes.get_mut(path).filter(|_| !Arc::ptr_eq(&before, &settings.config))
             {
-                live.reconfigure(buffers.clone(), &settings.config);
+                live.reconfigure(&buffers, &settings.config);
             }
             for unit in self.units.values_mut().filter(|unit| unit.scope.config.as_ref() == Some(path)) {
                 if !Arc::ptr_eq(&unit.config, &settings.config) {
@@ -193,17 +213,41 @@ impl Workspace {
         }
     }
 
-    pub fn buffers(&self) -> Inputs {
+    fn buffers(&self) -> Inputs {
         self.texts().map(|text| Arc::clone(&text.file)).fold(Inputs::default(), Inputs::buffer)
     }
 
-    /// Replaces the findings of the last probe of this configuration's server.
-    pub fn set_live(&mut self, config: &Config, mut live: Live) -> Result<Outcome, Error> {
-        let outcome = live.lint(self.buffers(), config)?;
-        live.findings.clone_from(&outcome.diagnostics);
-        self.probes.extend(config.path.clone().map(|path| (path, live)));
+    /// The open documents, for a lint that stops when the job is cancelled.
+    pub fn inputs(&self) -> Inputs {
+        self.buffers().until(self.cancellation.clone())
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancellation.as_ref().is_some_and(|is_cancelled| is_cancelled())
+    }
+
+    /// Takes in a probe of this configuration's server.
+    pub fn add_probe(&mut self, config: &Config, run: Run) -> Result<Outcome, Error> {
+        let outcome = run.lint(self.buffers(), config)?;
+        if let Some(path) = &config.path {
+            self.probes.entry(path.clone()).or_default().add(run, outcome.diagnostics.clone());
+        }
         self.regroup();
         Ok(outcome)
+    }
+
+    /// Those of the open documents' packages, then those of the workspace folders. They may repeat.
+    pub fn definitions(&mut self) -> Vec<Entry> {
+        while !self.is_cancelled() && self.lint_next() {}
+        if self.index.is_none() {
+            self.index = Some(index::build(&self.folders, &self.inputs())).filter(|_| !self.is_cancelled());
+        }
+        let readings = || self.units().flat_map(|unit| &unit.readings);
+        // An open document may have been edited since the index was made.
+        let is_closed =
+            |entry: &&Entry| self.unit_of(entry.span.file.path()).is_none_or(|it| it.readings.is_empty());
+        let indexed = self.index.iter().flatten().filter(is_closed).cloned();
+        readings().flat_map(|reading| index::entries(reading)).chain(indexed).collect()
     }
 }
 
@@ -259,6 +303,10 @@ impl Workspace {
             let folder = scope::folder_of(file, &self.folders).or(package.map(|unit| &*unit.scope.path));
             Some(folder.or(file.parent())?.join(FILE_NAME))
         })
+    }
+
+    pub fn is_broken(&self, file: &Path) -> bool {
+        self.units().any(|unit| unit.is_broken(file))
     }
 
     /// Where to look for a configuration when a command names no file, best first.

@@ -6,6 +6,10 @@ use rustc_hash::FxHashMap;
 use toolvet_project::config::FILE_NAME;
 use toolvet_project::{Config, manifests};
 
+/// Where Go and Rust keep dependencies, into which "go to definition" leads.
+const DOWNLOADS: [[&str; 2]; 4] =
+    [["pkg", "mod"], [".cargo", "registry"], [".cargo", "git"], [".rustup", "toolchains"]];
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Scope {
     pub kind: Kind,
@@ -89,7 +93,14 @@ pub fn is_config(file: &Path) -> bool {
 /// A workspace folder is the user's own, wherever it lies.
 pub fn is_foreign(file: &Path, folders: &[PathBuf]) -> bool {
     let inside = folder_of(file, folders).and_then(|folder| file.strip_prefix(folder).ok());
-    toolvet_project::is_foreign(inside.unwrap_or(file))
+    let parts: Vec<_> = file.iter().collect();
+    let is_downloaded = || parts.windows(2).any(|pair| DOWNLOADS.iter().any(|names| pair == names));
+    toolvet_project::is_foreign(inside.unwrap_or(file)) || inside.is_none() && is_downloaded()
+}
+
+/// Cargo marks its `target` so, and rewrites thousands of files there in each build.
+pub fn is_cached(file: &Path) -> bool {
+    file.ancestors().any(|folder| folder.ends_with("target") && folder.join("CACHEDIR.TAG").exists())
 }
 
 /// The innermost workspace folder that holds a file.

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use toolvet_core::{Diagnostic, FactKind, Outcome, Reading, SourceFile, Span};
-use toolvet_project::{Config, Error, Inputs, broken_files, paths};
+use toolvet_core::{Diagnostic, FactKind, Outcome, Reading, SourceFile, Span, Unchecked};
+use toolvet_project::{Config, Error, Inputs, broken_files};
 
 use super::scope::{Kind, Scope};
-use crate::worker::guarded;
+use crate::panics::guarded;
 
 pub struct Unit {
     pub scope: Scope,
@@ -82,9 +82,11 @@ impl Unit {
         }
     }
 
-    /// `own` are the open documents of this scope.
-    pub fn lint(&mut self, buffers: &Inputs, own: &[&Arc<SourceFile>]) {
-        self.stale_since = None;
+    /// `own` are the open documents of this scope. A lint that is cancelled leaves it stale.
+    pub fn lint(&mut self, buffers: &Inputs, own: &[&Arc<SourceFile>], is_cancelled: &dyn Fn() -> bool) {
+        if is_cancelled() {
+            return;
+        }
         let files = self.files.get_or_insert_with(|| self.scope.files(&self.config));
         let is_new = |path: &&Path| !path.exists() && !self.config.excludes(path);
         for unsaved in own.iter().map(|file| file.path()).filter(is_new) {
@@ -94,6 +96,10 @@ impl Unit {
         }
         let result = guarded(|| self.run(buffers))
             .unwrap_or_else(|bug| Err(Error::new(bug).at(own.first().map(|file| Span::new(file, 0..0)))));
+        if is_cancelled() {
+            return;
+        }
+        self.stale_since = None;
         match result {
             Ok(outcome) => self.accept(outcome, own),
             // A syntax error hides the whole list, whose findings stay.
@@ -126,7 +132,7 @@ impl Unit {
         // A broken file is passed over in a folder. Named outright, it says what is wrong with it.
         match toolvet_project::lint(&buffers.clone().excerpt().path(&self.scope.path), &self.config) {
             Ok(named) if !broken_files(&named.readings).is_empty() => Ok(named),
-            Err(error) if error.span.is_some() && outcome.notices.is_empty() => {
+            Err(error) if error.span.is_some() && outcome.unchecked.is_empty() => {
                 Err(Error::new(error.message).at(error.span))
             }
             _ => Ok(outcome),
@@ -136,7 +142,7 @@ impl Unit {
     /// Takes a new result, but keeps the last good findings of what is half typed.
     fn accept(&mut self, outcome: Outcome, own: &[&Arc<SourceFile>]) {
         self.broken = broken_files(&outcome.readings);
-        self.problems = skipped(&outcome.notices, own);
+        self.problems = skipped(&outcome.unchecked, own);
         let never_parsed = self.never_parsed.get_or_insert_with(|| self.broken.clone());
         never_parsed.retain(|file| self.broken.contains(file));
         let half_typed: Vec<&PathBuf> =
@@ -192,11 +198,10 @@ fn mentions_mcp(file: &SourceFile) -> bool {
 }
 
 /// An open file that is past a limit must not look clean.
-fn skipped(notices: &[String], own: &[&Arc<SourceFile>]) -> Vec<Error> {
-    let about = |notice: &String| {
-        let file =
-            own.iter().find(|file| notice.contains(&paths::shown(file.path())) && mentions_mcp(file))?;
-        Some(Error::new(notice).at(Span::new(file, 0..0)))
+fn skipped(unchecked: &[Unchecked], own: &[&Arc<SourceFile>]) -> Vec<Error> {
+    let problem = |Unchecked { path, reason }: &Unchecked| {
+        let file = own.iter().find(|file| file.path() == path && mentions_mcp(file))?;
+        Some(Error::new(reason).at(Span::new(file, 0..0)))
     };
-    notices.iter().filter_map(about).collect()
+    unchecked.iter().filter_map(problem).collect()
 }

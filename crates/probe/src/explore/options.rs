@@ -19,6 +19,8 @@ pub struct ProbeOptions {
     pub reset: Option<(String, PathBuf)>,
     /// Send the calls of this transcript instead of exploring.
     pub replay: Option<Transcript>,
+    /// Call this tool, if the policy allows it, and nothing else.
+    pub only_tool: Option<String>,
 }
 
 /// Which tools may be called. Names may hold `*`.
@@ -55,6 +57,7 @@ impl Default for ProbeOptions {
             cases: 16,
             reset: None,
             replay: None,
+            only_tool: None,
         }
     }
 }

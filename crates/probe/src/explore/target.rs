@@ -60,6 +60,13 @@ pub(super) fn targets(
         resources += usize::from(subject.kind == SubjectKind::Resource);
         let refusal = match subject.kind {
             _ if definition.name.is_empty() => Some("has no name"),
+            _ if options
+                .only_tool
+                .as_ref()
+                .is_some_and(|name| !definition.is_tool() || name != definition.name) =>
+            {
+                Some("another tool was asked for")
+            }
             SubjectKind::Tool if mirrors && invalid_mirrors(&definition).next().is_some() => {
                 Some("its `x-mcp-header` is invalid, so HTTP clients must drop it")
             }

@@ -32,3 +32,8 @@ pub(crate) use handle::{Sandbox, Sockets};
 
 /// What every name resolves to. RFC 5737 keeps it for documentation.
 pub(crate) const STAND_IN: Ipv4Addr = Ipv4Addr::new(198, 51, 100, 1);
+
+/// Whether this machine allows a sandbox.
+pub fn can_sandbox() -> bool {
+    Sandbox::is_possible()
+}

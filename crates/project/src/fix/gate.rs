@@ -74,6 +74,13 @@ impl<'c> Gate<'c> {
         }
     }
 
+    /// For an edit that the author is to finish, and whose findings therefore mean nothing yet.
+    #[must_use]
+    pub fn heedless_of_findings(mut self) -> Self {
+        self.settings.rules.clear();
+        self
+    }
+
     pub(super) fn after(outcome: &Outcome, inputs: &Inputs, config: &'c Config) -> Result<Self, Error> {
         let is_live = is_live(outcome, inputs);
         let mut inputs = inputs.clone();

@@ -35,6 +35,11 @@ pub struct Fixed {
 }
 
 impl Fixed {
+    /// Works out the fixes, unsafe ones too, of the findings that `choose` leaves in each round's outcome.
+    pub fn of_chosen(inputs: &Inputs, config: &Config, choose: &dyn Fn(&mut Outcome)) -> Result<Self, Error> {
+        fix_rounds(inputs, config, Safety::Unsafe, choose)
+    }
+
     /// What is left once the changes are made, and the changes.
     pub fn into_report(mut self, config: &Config) -> Result<(Outcome, Vec<FileChange>), Error> {
         prove_fixes(&mut self.outcome, &self.inputs, config)?;
@@ -70,6 +75,15 @@ pub fn prove_fixes(outcome: &mut Outcome, inputs: &Inputs, config: &Config) -> R
 
 /// Works out every fix up to `safety`. Nothing is written.
 pub fn fix(inputs: &Inputs, config: &Config, safety: Safety) -> Result<Fixed, Error> {
+    fix_rounds(inputs, config, safety, &|_| {})
+}
+
+fn fix_rounds(
+    inputs: &Inputs,
+    config: &Config,
+    safety: Safety,
+    choose: &dyn Fn(&mut Outcome),
+) -> Result<Fixed, Error> {
     let mut inputs = inputs.clone();
     let mut changes = BTreeMap::<PathBuf, FileChange>::new();
     let mut outcome = crate::lint(&inputs, config)?;
@@ -77,6 +91,7 @@ pub fn fix(inputs: &Inputs, config: &Config, safety: Safety) -> Result<Fixed, Er
     let (mut resting, mut waiting) = (FxHashSet::<Fingerprint>::default(), Vec::new());
     let is_allowed = |found: &Diagnostic| found.finding.fix.as_ref().is_some_and(|fix| fix.safety <= safety);
     while waiting.len() < MAX_ROUNDS {
+        choose(&mut outcome);
         let is_due = |found: &&Diagnostic| is_allowed(found) && !resting.contains(&found.fingerprint());
         let due: Vec<&Diagnostic> = outcome.diagnostics.iter().filter(is_due).collect();
         if due.is_empty() && resting.is_empty() {

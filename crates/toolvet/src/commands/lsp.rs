@@ -27,14 +27,16 @@ pub fn run() -> Result<Verdict> {
     Ok(if ending == Ending::AfterShutdown { Verdict::Passed } else { Verdict::Failed })
 }
 
-/// What `toolvet probe` does when it is given no flags.
+/// What `toolvet probe` does when it is given no flags, for all tools or for one.
 fn probe(
     config: &Config,
+    tool: Option<&str>,
     progress: &OnProgress<'_>,
     cancel: &CancellationToken,
 ) -> std::result::Result<Probed, String> {
     let probed = runtime::block_on(async {
-        let (endpoint, options) = ProbeArgs::default().resolve(&ServerArgs::default(), config)?;
+        let (endpoint, mut options) = ProbeArgs::default().resolve(&ServerArgs::default(), config)?;
+        options.only_tool = tool.map(String::from);
         crate::reset::announce(&options);
         Ok(toolvet_probe::probe(endpoint, &options, progress, cancel).await?)
     });

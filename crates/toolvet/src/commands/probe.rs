@@ -221,6 +221,7 @@ fn configured(config: &Config, session: SessionOptions) -> Result<ProbeOptions> 
         cases: table.cases.unwrap_or(defaults.cases),
         reset: table.reset.map(|command| (command, config.root.clone())),
         replay: None,
+        only_tool: None,
     })
 }
 

@@ -37,7 +37,7 @@ fn a_lens_and_a_hover_say_what_a_tool_costs_and_does() {
 fn a_parameter_leads_to_where_the_handler_reads_it() {
     let scratch = servers();
     let mut editor = Editor::new(&scratch);
-    for name in SERVERS.into_iter().take(3) {
+    for name in SERVERS {
         editor.open(name);
         let declared = editor.position(name, "zone");
         let found = editor.ask("definition", name, json!({"position": declared}));

@@ -69,15 +69,9 @@ pub fn reads(view: &mut View<'_>, text: &Text, position: Position) -> Option<Vec
         if !parameter.touches(parameter.anchors[0], view, text, &(offset..offset)) {
             continue;
         }
-        let Reading { catalog, locator, .. } = &**parameter.reading;
-        let reads = catalog.subjects[parameter.tool].behaviour.iter().flat_map(|code| &code.reads);
-        for read in reads.filter(|read| read.name == parameter.name) {
-            let declared = locator.span(parameter.anchors[0], None);
-            let span = locator.span(read.anchor, None).map(|span| narrowed(span, declared, &read.name));
-            let place = span.and_then(|span| view.place(&span));
-            let new = place.map(|place| place.location()).filter(|it| !locations.contains(it));
-            locations.extend(new);
-        }
+        let place = parameter.first_read().and_then(|span| view.place(&span));
+        let new = place.map(|place| place.location()).filter(|it| !locations.contains(it));
+        locations.extend(new);
     }
     Some(locations).filter(|locations| !locations.is_empty())
 }
@@ -87,7 +81,6 @@ fn narrowed(read: Span, declared: Option<Span>, name: &str) -> Span {
     let is_inside = |it: &Span| it.file.path() == read.file.path() && read.range.contains(&it.range.end);
     let Some(start) = declared.filter(is_inside).map(|it| it.range.end) else { return read };
     let rest = read.file.text().get(start..read.range.end).unwrap_or_default();
-    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
     let is_use = |&at: &usize| {
         let (before, after) = (&rest[..at], &rest[at + name.len()..]);
         let line = before.rsplit('\n').next().unwrap_or_default();
@@ -102,6 +95,10 @@ fn narrowed(read: Span, declared: Option<Span>, name: &str) -> Span {
     first.map_or_else(|| read.clone(), |at| Span::new(&read.file, at..at + name.len()))
 }
 
+fn is_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
 impl Parameter<'_> {
     /// Whether a selection is on its name or its description.
     pub fn is_at(&self, view: &mut View<'_>, text: &Text, selection: &Range<usize>) -> bool {
@@ -110,6 +107,22 @@ impl Parameter<'_> {
 
     pub fn is_undescribed(&self) -> bool {
         matches!(self.description, Description::Missing | Description::Blank)
+    }
+
+    fn first_read(&self) -> Option<Span> {
+        let Reading { catalog, locator, .. } = &**self.reading;
+        let code = catalog.subjects[self.tool].behaviour.as_ref()?;
+        let declared = locator.span(self.anchors[0], None);
+        if let Some(read) = code.reads.iter().find(|read| read.name == self.name) {
+            return Some(narrowed(locator.span(read.anchor, None)?, declared, &self.name));
+        }
+        // An SDK that fills a struct reads the arguments itself, and the handler takes the field.
+        let (handler, field) = (locator.span(code.handler, None)?, format!(".{}", declared?.text()));
+        let text = handler.text();
+        let (at, _) =
+            text.match_indices(&field).find(|(at, _)| !text[at + field.len()..].starts_with(is_word))?;
+        let start = handler.range.start + at;
+        Some(Span::new(&handler.file, start + 1..start + field.len()))
     }
 
     fn touches(&self, anchor: Anchor, view: &mut View<'_>, text: &Text, selection: &Range<usize>) -> bool {

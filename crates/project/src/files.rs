@@ -22,6 +22,7 @@ pub struct Overlay {
     pub fence: Option<PathBuf>,
     /// Has readers go by the versions that a manifest allows.
     pub hides_locks: bool,
+    pub skips_handlers: bool,
     /// By tool, the handlers that a trial of fixes does not follow again.
     pub behaviours: Arc<FxHashMap<String, Arc<Behaviour>>>,
     pub cancellation: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
@@ -61,7 +62,7 @@ impl Overlay {
 
 impl Files for Overlay {
     fn known_behaviour(&self, tool: &str) -> Option<Arc<Behaviour>> {
-        self.behaviours.get(tool).cloned()
+        self.behaviours.get(tool).cloned().or_else(|| self.skips_handlers.then(Arc::default))
     }
 
     fn read(&self, path: &Path) -> Option<Arc<SourceFile>> {

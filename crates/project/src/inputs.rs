@@ -69,6 +69,14 @@ impl Inputs {
         self
     }
 
+    /// For when only the definitions are wanted.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn without_handlers(mut self) -> Self {
+        self.overlay.skips_handlers = true;
+        self
+    }
+
     pub fn standard_input(self) -> Result<Self, Error> {
         let decoded = files::decode(io::stdin().lock(), 0, MAX_LIST_BYTES);
         let (text, _) =

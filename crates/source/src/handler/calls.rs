@@ -137,6 +137,12 @@ impl<'r> Run<'r, '_> {
     /// Whether a value is, or is made of, what a request or a file gave; or a client's own settings.
     fn is_reply(&self, value: Value) -> bool {
         self.machine.lineage_of(value).take(16).any(|step| match self.machine.term(step) {
+            // Most steps are methods of data, and making each one's path is slow.
+            Some(Term::Call(callee, _))
+                if self.machine.as_member(*callee).is_some_and(|it| is_plain_method(it.1)) =>
+            {
+                false
+            }
             Some(Term::Call(callee, _)) => {
                 let action = self.machine.path_of(*callee).and_then(|path| libraries::action(&path));
                 matches!(action, Some(Action::Request | Action::ReadsFile | Action::OpensFile))
@@ -372,6 +378,10 @@ fn is_inside(kind: SinkKind, before: &str) -> bool {
         }
         SinkKind::Sql | SinkKind::Shell => before.contains(char::is_alphanumeric),
     }
+}
+
+fn is_plain_method(name: &str) -> bool {
+    name != "get" && DATA_METHODS.contains(name)
 }
 
 fn method_named(name: &str) -> Option<&'static str> {

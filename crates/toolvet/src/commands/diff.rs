@@ -173,7 +173,7 @@ impl Args {
         let input = self.input(path);
         let inputs =
             if path.is_some() { input.inputs(false)? } else { self.server.beside(&input, config)? };
-        let Read { readings, notices, .. } = toolvet_project::read(&inputs, config)?;
+        let Read { readings, notices, .. } = toolvet_project::read(&inputs.without_handlers(), config)?;
         readings.iter().try_for_each(|reading| require_parsed(reading))?;
         // An empty list is a version like any other, but a folder with no list in it is a mistake.
         if readings.is_empty() {

@@ -28,7 +28,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Verdict> {
     let config = args.input.config()?;
     let inputs = args.server.beside(&args.input, &config)?;
-    let Read { readings, notices, .. } = toolvet_project::read(&inputs, &config)?;
+    let Read { readings, notices, .. } = toolvet_project::read(&inputs.without_handlers(), &config)?;
     readings.iter().try_for_each(|reading| require_parsed(reading))?;
     args.input.require_definitions(&readings, &notices)?;
     for notice in &notices {

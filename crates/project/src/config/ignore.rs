@@ -91,11 +91,10 @@ impl Ignore {
                 .at(at("reason")));
         }
         // A slash may stand between braces.
-        let parts = path.iter().filter(|glob| !glob.contains(['{', '['])).flat_map(|glob| glob.split('/'));
-        let path_part = parts
-            .filter(|part| !matches!(*part, "" | ".") && !part.contains(WILDCARDS))
-            .last()
-            .map(String::from);
+        let mut parts =
+            path.iter().filter(|glob| !glob.contains(['{', '['])).flat_map(|glob| glob.split('/'));
+        let path_part =
+            parts.rfind(|part| !matches!(*part, "" | ".") && !part.contains(WILDCARDS)).map(String::from);
         Ok(Self {
             path_part,
             selectors: selectors.map_err(|error| error.at(at("rule")))?,

@@ -31,7 +31,7 @@ use toolvet_core::{Files, Span};
 
 pub use call::Closure;
 pub use class::Class;
-pub use flow::{Assumption, Condition};
+pub use flow::Assumption;
 pub use gap::Gap;
 pub use join::common_ends;
 pub use language::{Conventions, Language, Model};
@@ -39,7 +39,7 @@ pub use list::{position, slice_range};
 pub use object::{Object, Part};
 pub use symbol::{Root, Symbol, Term};
 pub use text::Template;
-pub use trace::{Event, EventKind, Frame, Trace};
+pub use trace::{Event, EventKind, Trace};
 pub use value::{
     At, Call, ChoiceId, ClassId, ClosureId, ConditionId, Entry, Env, FrameId, Kind, LazyId, List, ListId,
     ModelId, ModuleId, Moment, ObjectId, SymbolId, TextId, Value,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use compact_str::{ToCompactString, format_compact};
 use rustc_hash::FxHashMap;
 
-use super::{At, ClassId, Entry, Kind, Machine, Moment, ObjectId, Value};
+use super::{At, ClassId, Entry, Kind, Machine, ObjectId, Value};
 use crate::ir::{self, Name};
 
 /// A computed key is copied each time that it is used.
@@ -29,7 +29,6 @@ pub struct Object {
     pub literal: Option<Arc<ir::Record>>,
     /// Handed to code that could not be followed.
     pub escaped: bool,
-    pub made: Moment,
     pub(super) scope: Option<super::scope::Scope>,
 }
 
@@ -86,7 +85,7 @@ impl std::ops::IndexMut<ObjectId> for Machine<'_> {
 
 impl Machine<'_> {
     pub fn new_object(&mut self) -> ObjectId {
-        self.heap.objects.push(Object { made: self.now(), ..Object::default() });
+        self.heap.objects.push(Object::default());
         ObjectId::last_of(&self.heap.objects)
     }
 
@@ -265,7 +264,7 @@ impl Machine<'_> {
     }
 
     /// A record or a map of `[key, value]` pairs.
-    pub fn from_pairs(&mut self, pairs: Value, is_map: bool, at: At) -> Value {
+    pub fn object_of_pairs(&mut self, pairs: Value, is_map: bool, at: At) -> Value {
         let id = self.new_object();
         self[id].is_map = is_map;
         for pair in self.items(pairs) {

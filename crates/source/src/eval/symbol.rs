@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{At, Call, ConditionId, FrameId, Kind, Machine, SymbolId, Value};
+use super::{At, Call, Kind, Machine, SymbolId, Value};
 use crate::ir::{Logical, Name, Operator};
 
 /// A path longer than this is no library's.
@@ -12,9 +12,6 @@ const MAX_PATH_STEPS: usize = 24;
 pub struct Symbol {
     pub term: Term,
     pub at: At,
-    /// What held, and which calls were running, when it was made.
-    pub path: Option<ConditionId>,
-    pub frame: Option<FrameId>,
 }
 
 #[derive(Clone)]
@@ -55,7 +52,7 @@ pub enum Root {
 
 impl Machine<'_> {
     pub fn new_symbol(&mut self, term: Term, at: At) -> Value {
-        self.heap.symbols.push(Symbol { term, at, path: self.path(), frame: self.frame() });
+        self.heap.symbols.push(Symbol { term, at });
         at.value(Kind::Symbol(SymbolId::last_of(&self.heap.symbols)))
     }
 

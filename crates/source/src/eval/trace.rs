@@ -3,8 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    At, Call, ClosureId, ConditionId, Env, FrameId, Kind, ListId, Machine, ObjectId, Root, SymbolId, Term,
-    Value,
+    At, Call, ClosureId, ConditionId, Env, FrameId, Kind, ListId, Machine, ObjectId, Root, Term, Value,
 };
 use crate::ir::{Expr, ExprKind, Name};
 
@@ -31,8 +30,6 @@ pub struct Trace {
     is_dispatching: bool,
     /// The innermost `try`.
     attempt: Option<At>,
-    first_symbol: u32,
-    end_symbol: u32,
     first_object: u32,
     first_list: u32,
     first_function: u32,
@@ -100,11 +97,6 @@ impl Trace {
         self.frames[id.index()]
     }
 
-    /// The symbols that were made while it ran.
-    pub fn symbols(&self) -> impl Iterator<Item = Value> + use<> {
-        (self.first_symbol..self.end_symbol).map(|id| At::NOWHERE.value(Kind::Symbol(SymbolId(id))))
-    }
-
     /// Whether it was there before the handler ran.
     pub fn is_older(&self, object: ObjectId) -> bool {
         object.0 < self.first_object
@@ -130,14 +122,12 @@ impl Machine<'_> {
         let outer = (self.fuel, self.reserve);
         (self.fuel, self.reserve) = (HANDLER_FUEL, 0);
         let (result, mut trace) = self.on_trial(|machine| {
-            let super::Heap { symbols, objects, lists, closures, .. } = &machine.heap;
-            let [first_symbol, first_object, first_list, first_function] =
-                [symbols.len(), objects.len(), lists.len(), closures.len()].map(|it| it as u32);
-            machine.trace =
-                Some(Trace { first_symbol, first_object, first_list, first_function, ..Trace::default() });
+            let super::Heap { objects, lists, closures, .. } = &machine.heap;
+            let [first_object, first_list, first_function] =
+                [objects.len(), lists.len(), closures.len()].map(|it| it as u32);
+            machine.trace = Some(Trace { first_object, first_list, first_function, ..Trace::default() });
             (run(machine), machine.trace.take().unwrap_or_default())
         });
-        trace.end_symbol = self.heap.symbols.len() as u32;
         trace.changes_state |= !trace.older_lists.is_empty();
         trace.older_lists.drain().for_each(|(id, items)| self.heap.lists[id.index()].items = items);
         (self.fuel, self.reserve) = outer;
@@ -223,7 +213,7 @@ impl Machine<'_> {
         self.trace.as_ref().is_some_and(|trace| trace.arguments == Some(id))
     }
 
-    pub(super) fn frame(&self) -> Option<FrameId> {
+    fn frame(&self) -> Option<FrameId> {
         self.trace.as_ref()?.frame
     }
 

@@ -244,7 +244,7 @@ impl Run<'_, '_> {
         let mut known: Vec<String> = known.flatten().map(ToString::to_string).collect();
         known.sort_unstable();
         let has_read = self.trace.events.iter().any(|event| matches!(event.kind, EventKind::Read(_)));
-        (!is_answered && !(is_found && has_read)).then(|| MissingBranch { anchor: (self.place)(at), known })
+        (!(is_answered || is_found && has_read)).then(|| MissingBranch { anchor: (self.place)(at), known })
     }
 
     fn says_unknown_tool(&self, value: Value) -> bool {

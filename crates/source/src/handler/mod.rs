@@ -19,11 +19,13 @@ use crate::eval::{At, Entry, FrameId, Kind, Machine, Root, Term, Trace, Value};
 /// A route shows this many calls at most: the first, and the last ones.
 const MAX_STEPS: usize = 5;
 
+type Caller = dyn Fn(&mut Machine<'_>, Request) -> Value;
+
 /// How an SDK calls a tool's code.
 #[derive(Clone)]
 pub struct Handler {
     /// Gives what the code returns.
-    pub call: Rc<dyn Fn(&mut Machine<'_>, Request) -> Value>,
+    pub call: Rc<Caller>,
     /// The function.
     pub at: At,
     /// The arguments come as a map, and not as a record.

@@ -44,8 +44,6 @@ pub struct Site {
 /// Sites are sought in this order, so that a wrapper has its arguments before it is tried without.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
-    /// A function that the program starts in.
-    Main,
     Server,
     Definition,
     Registration,

@@ -45,6 +45,9 @@ const EXPORTS: &[(&[&str], &str)] = &[
     ),
 ];
 
+/// The importer's folder, and the dotted name.
+type Request = (PathBuf, Name);
+
 /// Finds modules in a package and around it.
 pub struct Resolver<'f> {
     root: &'f Path,
@@ -53,8 +56,7 @@ pub struct Resolver<'f> {
     folders: Option<FxHashSet<&'f OsStr>>,
     /// The file of each module path.
     located: RefCell<FxHashMap<PathBuf, Option<PathBuf>>>,
-    /// By the importer's folder and the dotted name.
-    found: RefCell<FxHashMap<(PathBuf, Name), Option<Rc<Found>>>>,
+    found: RefCell<FxHashMap<Request, Option<Rc<Found>>>>,
 }
 
 struct Found {

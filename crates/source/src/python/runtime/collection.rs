@@ -214,8 +214,11 @@ pub fn get(machine: &mut Machine<'_>, map: Value, call: &Call) -> Option<Value> 
 pub fn update(machine: &mut Machine<'_>, map: Value, call: &Call) {
     let Kind::Object(id) = map.kind else { return };
     for &source in &call.arguments {
-        let source =
-            if let Kind::List(_) = source.kind { machine.from_pairs(source, true, call.at) } else { source };
+        let source = if let Kind::List(_) = source.kind {
+            machine.object_of_pairs(source, true, call.at)
+        } else {
+            source
+        };
         machine.spread(id, source);
     }
     call.more_named.into_iter().for_each(|more| machine.widen(id, more));

@@ -25,7 +25,7 @@ pub(super) fn input_schema(machine: &mut Machine<'_>, draft: &mut Draft<'_>) -> 
         machine.settled(draft.function);
         return Json::UNKNOWN;
     };
-    let mut fields = sent_parameters(machine, &draft.options, signature);
+    let mut fields = sent_parameters(machine, draft.options, signature);
     check_variadics(machine, draft, signature, &mut fields);
     check_order(machine, draft, &fields);
     fields.iter().for_each(|field| check_parameter(machine, draft, field));
@@ -187,7 +187,7 @@ pub(super) fn check_uri_parameters(machine: &mut Machine<'_>, draft: &mut Draft<
     {
         return;
     }
-    let fields = sent_parameters(machine, &draft.options, signature);
+    let fields = sent_parameters(machine, draft.options, signature);
     let mut needed = fields.iter().filter(|field| draft.sdk.is_official_1() || field.default.is_none());
     let unused = names.iter().find(|&&name| fields.iter().all(|field| field.name != name));
     let refusal = match (unused, needed.find(|field| !names.contains(&field.name.as_str()))) {

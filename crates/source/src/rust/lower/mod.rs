@@ -145,7 +145,10 @@ impl<'t> Lowering<'t> {
                     children(field(node, "list").unwrap_or(node)),
                 );
                 parts.into_iter().for_each(|part| {
-                    _ = self.tree.nested(part, || Some(self.imports(part, &prefix, body)).and(None))
+                    _ = self.tree.nested(part, || {
+                        self.imports(part, &prefix, body);
+                        None
+                    })
                 });
                 return;
             }

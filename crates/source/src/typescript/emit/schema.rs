@@ -45,7 +45,7 @@ pub fn json_schema(machine: &mut Machine<'_>, schema: Value, options: Options) -
     let is_v4 = zod_of(machine, schema).is_some_and(|zod| zod.is_v4);
     let (seen, names, definitions, notes) = Default::default();
     let mut writer = Writer {
-        machine: machine,
+        machine,
         options,
         pointer: Pointer::ROOT,
         property: Name::default(),

@@ -53,7 +53,7 @@ fn plain_function(machine: &mut Machine<'_>, name: &str, call: &Call) -> Option<
         "String" => machine.concatenate(&[first], at),
         "Number" => first.number().map(|_| first)?,
         "RegExp" => return Regex::construct(machine, call),
-        "Map" => machine.from_pairs(first, true, at),
+        "Map" => machine.object_of_pairs(first, true, at),
         "Set" => {
             let items = machine.items(first);
             machine.new_list_of(ListShape::Set, items, at)
@@ -85,7 +85,7 @@ fn object_function(machine: &mut Machine<'_>, name: &str, call: &Call) -> Option
             return Some(first);
         }
         ("create", Kind::Null) => return Some(machine.object_of([], false, call.at)),
-        ("fromEntries", _) => return Some(machine.from_pairs(first, false, call.at)),
+        ("fromEntries", _) => return Some(machine.object_of_pairs(first, false, call.at)),
         ("hasOwn", _) => return Some(has(machine, first, call.argument(1), call.at)),
         ("freeze" | "seal", _) => return Some(first),
         _ => return None,

@@ -303,3 +303,20 @@ fn an_open_file_that_a_check_passes_over_is_linted_apart_from_its_package() {
         editor.wait_for_rules(name, &[]);
     }
 }
+
+#[test]
+fn a_large_server_gets_findings_about_its_handlers_after_an_edit_too() {
+    let tool = |number| format!("@mcp.tool\ndef moor_{number}(pier: int):\n    return pier\n");
+    let code =
+        format!("from fastmcp import FastMCP\nmcp = FastMCP('a')\n{}", (0..25).map(tool).collect::<String>());
+    let scratch = crate::support::Scratch::new().with("server.py", code);
+    let mut editor = Editor::new(&scratch);
+    let is_unused =
+        |editor: &Editor<'_>| rules(&editor.shown("server.py")).iter().any(|it| it == "unused-param");
+    editor.open("server.py");
+    editor.wait(|editor| !editor.shown("server.py").is_empty());
+    editor.replace("server.py", "return pier", "return 0");
+    editor.wait(is_unused);
+    editor.replace("server.py", "return 0", "return pier");
+    editor.wait(|editor| !is_unused(editor));
+}

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use toolvet_core::behaviour::Behaviour;
 use toolvet_core::text::{list, relative_path};
 use toolvet_core::{Catalog, Origin, Reading, SourceFile, Transcript, Unchecked, transcript};
 use toolvet_readers::{ErrorKind, Search};
@@ -75,6 +76,14 @@ impl Inputs {
     pub fn without_handlers(mut self) -> Self {
         self.overlay.skips_handlers = true;
         self
+    }
+
+    /// Takes each handler to do what it did in these readings. Findings about handlers then have no right place.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn with_handlers_of(mut self, readings: &[Arc<Reading>]) -> Self {
+        self.overlay.behaviours = Arc::new(behaviours(readings));
+        self.without_handlers()
     }
 
     pub fn standard_input(self) -> Result<Self, Error> {
@@ -193,6 +202,11 @@ pub fn read(inputs: &Inputs, config: &Config) -> Result<Read, Error> {
         notices,
         unchecked,
     })
+}
+
+pub(crate) fn behaviours(readings: &[Arc<Reading>]) -> FxHashMap<String, Arc<Behaviour>> {
+    let tools = readings.iter().flat_map(|reading| reading.catalog.tools());
+    tools.filter_map(|(_, tool)| Some((tool.name().into(), tool.behaviour.clone()?))).collect()
 }
 
 /// The tools whose code writes: in the paths that were named, or else in the package at the root.

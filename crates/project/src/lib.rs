@@ -51,6 +51,6 @@ pub use {
     snapshot::Snapshot,
     suppress::{since, update_baseline},
     toolvet_core::Safety,
-    toolvet_lints::rules,
+    toolvet_lints::{reads_code, rules},
     toolvet_source::manifests,
 };

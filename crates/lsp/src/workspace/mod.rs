@@ -184,7 +184,7 @@ impl Workspace {
         let Some(unit) = self.units.get_mut(scope).filter(|unit| unit.stale_since.is_some()) else { return };
         let own = self.documents.values().filter(|document| document.scope.as_ref() == Some(scope));
         unit.lint(&buffers, &own.map(|document| &document.text.file).collect::<Vec<_>>(), &is_cancelled);
-        if unit.stale_since.is_some() {
+        if unit.stale_since.is_some() && !unit.awaits_handlers {
             return;
         }
         for live in self.probes.values_mut() {

@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use toolvet_core::{Diagnostic, FactKind, Outcome, Reading, SourceFile, Span, Unchecked};
-use toolvet_project::{Config, Error, Inputs, broken_files};
+use toolvet_project::{Config, Error, Inputs, broken_files, reads_code};
 
 use super::scope::{Kind, Scope};
 use crate::panics::guarded;
+
+/// With this many tools, following their handlers takes longer than a key may.
+const MIN_TOOLS_TO_DEFER: usize = 20;
 
 pub struct Unit {
     pub scope: Scope,
@@ -22,6 +25,8 @@ pub struct Unit {
     edited: Vec<PathBuf>,
     /// Whether those edits are all that has happened since it was linted.
     is_only_edited: bool,
+    /// The findings are up to date, but for those about handlers.
+    pub awaits_handlers: bool,
     files: Option<Vec<PathBuf>>,
     /// The files with a syntax error.
     broken: Vec<PathBuf>,
@@ -40,6 +45,7 @@ impl Unit {
             stale_since: Some(now),
             edited: Vec::new(),
             is_only_edited: false,
+            awaits_handlers: false,
             files: None,
             broken: Vec::new(),
             never_parsed: None,
@@ -53,7 +59,7 @@ impl Unit {
         if !self.edited.iter().any(|edited| edited == file) {
             self.edited.push(file.into());
         }
-        self.stale_since = self.stale_since.max(Some(now));
+        (self.stale_since, self.awaits_handlers) = (self.stale_since.max(Some(now)), false);
     }
 
     pub fn note_disk_change(&mut self, has_other_files: bool) {
@@ -82,7 +88,8 @@ impl Unit {
         }
     }
 
-    /// `own` are the open documents of this scope. A lint that is cancelled leaves it stale.
+    /// `own` are the open documents of this scope. A lint that is cancelled leaves it stale, and so does
+    /// the first after an edit to a large server, which leaves its handlers for the next.
     pub fn lint(&mut self, buffers: &Inputs, own: &[&Arc<SourceFile>], is_cancelled: &dyn Fn() -> bool) {
         if is_cancelled() {
             return;
@@ -94,12 +101,17 @@ impl Unit {
                 files.push(unsaved.into());
             }
         }
-        let result = guarded(|| self.run(buffers))
+        let tools: usize = self.readings.iter().map(|reading| reading.catalog.tools().count()).sum();
+        let defers = self.scope.is_source()
+            && self.is_only_edited
+            && !self.awaits_handlers
+            && tools >= MIN_TOOLS_TO_DEFER;
+        let result = guarded(|| if defers { self.run_without_handlers(buffers) } else { self.run(buffers) })
             .unwrap_or_else(|bug| Err(Error::new(bug).at(own.first().map(|file| Span::new(file, 0..0)))));
         if is_cancelled() {
             return;
         }
-        self.stale_since = None;
+        (self.stale_since, self.awaits_handlers) = (self.stale_since.filter(|_| defers), defers);
         match result {
             Ok(outcome) => self.accept(outcome, own),
             // A syntax error hides the whole list, whose findings stay.
@@ -111,6 +123,18 @@ impl Unit {
                 self.problems = vec![error];
             }
         }
+    }
+
+    /// The last findings about handlers stay, and move with the text.
+    fn run_without_handlers(&self, buffers: &Inputs) -> Result<Outcome, Error> {
+        let mut outcome = self.run(&buffers.clone().with_handlers_of(&self.readings))?;
+        let rests_on_code = |found: &Diagnostic| {
+            reads_code(found.finding.rule)
+                || matches!(found.finding.rule.id, "unused-ignore" | "partly-read" | "stdout-write")
+        };
+        outcome.diagnostics.retain(|found| !rests_on_code(found));
+        outcome.diagnostics.extend(self.findings.iter().filter(|found| rests_on_code(found)).cloned());
+        Ok(outcome)
     }
 
     fn run(&self, buffers: &Inputs) -> Result<Outcome, Error> {

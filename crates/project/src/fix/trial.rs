@@ -111,9 +111,7 @@ impl<'i> Inquiry<'i> {
 
     /// Handlers take most of a reading, so only those that a fix is about are followed again.
     fn unaffected_handlers(&self) -> FxHashMap<String, Arc<Behaviour>> {
-        let tools = self.gate.readings.iter().flat_map(|reading| reading.catalog.tools());
-        let mut known: FxHashMap<String, _> =
-            tools.filter_map(|(_, tool)| Some((tool.name().into(), tool.behaviour.clone()?))).collect();
+        let mut known = crate::inputs::behaviours(&self.gate.readings);
         for candidate in self.batch.candidates.iter().filter(|it| reads_code(it.finding.rule)) {
             let subjects = &self.gate.readings[candidate.reading].catalog.subjects;
             candidate.subject.and_then(|index| known.remove(subjects.get(index)?.name()));

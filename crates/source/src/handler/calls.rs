@@ -42,6 +42,9 @@ impl<'r> Run<'r, '_> {
         let (mut is_understood, mut vetted) = (true, Vec::new());
         for event in &self.trace.events {
             match event.kind {
+                EventKind::Called(result) if let Some(is_known) = self.known_as_idle(result) => {
+                    is_understood &= is_known
+                }
                 EventKind::Called(result) if let Some((callee, call)) = self.machine.as_result(result) => {
                     let callee = self.unwrapped(callee);
                     let name = self.machine.as_member(callee).map_or("", |(_, name)| name);
@@ -51,6 +54,9 @@ impl<'r> Run<'r, '_> {
                     behaviour.sinks.extend(new.into_iter().filter(|sink| !vetted.contains(&sink.argument)));
                     vetted.extend(self.vetted_by(&outcall, is_known));
                     is_understood &= is_known;
+                    if let Some((_, symbol)) = result.identity().filter(|_| !self.idle.has_effect.take()) {
+                        self.idle.understood.borrow_mut().insert(symbol, is_known);
+                    }
                 }
                 EventKind::Stored { object, .. } => is_understood &= self.is_data(object),
                 _ => {}
@@ -62,6 +68,10 @@ impl<'r> Run<'r, '_> {
             && !self.trace.changes_state
             && self.trace.stopped_at.is_none()
             && behaviour.effects.iter().all(is_harmless);
+    }
+
+    fn known_as_idle(&self, call: Value) -> Option<bool> {
+        self.idle.understood.borrow().get(&call.identity()?.1).copied()
     }
 
     /// The arguments that a call may have refused: code that is not seen, or a search for what needs an escape.
@@ -235,7 +245,8 @@ impl<'r> Run<'r, '_> {
 
     /// Whether the call is given SQL.
     fn add_sql(&self, outcall: &Outcall<'r>, behaviour: &mut Behaviour) -> bool {
-        for &argument in outcall.call.arguments.iter().take(2) {
+        let may_be_text = |it: &&Value| self.machine.root_of(**it).is_none() || self.kept_by(**it).is_some();
+        for &argument in outcall.call.arguments.iter().take(2).filter(may_be_text) {
             let spellings = self.spellings(argument);
             let Some(first) = spellings.first() else { continue };
             let words = text_of(first).split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
@@ -327,6 +338,7 @@ impl<'r> Run<'r, '_> {
         summary: String,
         behaviour: &mut Behaviour,
     ) {
+        self.idle.has_effect.set(true);
         let anchor = (self.place)(outcall.event.at);
         let is_known = |effect: &Effect| {
             effect.summary == summary && (kind != EffectKind::Stdout || effect.anchor == anchor)

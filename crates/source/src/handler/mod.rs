@@ -8,9 +8,10 @@ mod libraries;
 mod spelling;
 mod usage;
 
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use toolvet_core::behaviour::{Behaviour, Ending, Step};
 use toolvet_core::{Anchor, Json};
 
@@ -57,6 +58,14 @@ pub enum Results {
     Converted,
 }
 
+/// The calls that have no effect to show, since handlers share most of theirs.
+#[derive(Default)]
+struct IdleCalls {
+    /// By the symbol that each gave, whether it is known what it does.
+    understood: RefCell<FxHashMap<usize, bool>>,
+    has_effect: Cell<bool>,
+}
+
 /// One run of a handler, and what is needed to describe it.
 struct Run<'r, 'f> {
     machine: &'r Machine<'f>,
@@ -66,6 +75,7 @@ struct Run<'r, 'f> {
     result: Value,
     /// Gives one anchor for one place, whichever tool reaches it.
     place: &'r dyn Fn(At) -> Anchor,
+    idle: &'r IdleCalls,
 }
 
 /// What each handler does, in the same order. `anchor` makes an anchor for a place.
@@ -74,8 +84,9 @@ pub fn read_all(
     handlers: &[(&Json, &Handler)],
     anchor: &dyn Fn(&Machine<'_>, At) -> Anchor,
 ) -> Vec<Behaviour> {
+    let idle = IdleCalls::default();
     let mut behaviours: Vec<_> =
-        handlers.iter().map(|(definition, it)| read(machine, definition, it, anchor)).collect();
+        handlers.iter().map(|(definition, it)| read(machine, definition, it, &idle, anchor)).collect();
     // Code that several tools share reads what only some of them declare.
     let declared: FxHashSet<Anchor> =
         behaviours.iter().flat_map(|it| &it.reads).map(|read| read.anchor).collect();
@@ -97,6 +108,7 @@ fn read(
     machine: &mut Machine<'_>,
     definition: &Json,
     handler: &Handler,
+    idle: &IdleCalls,
     anchor: &dyn Fn(&Machine<'_>, At) -> Anchor,
 ) -> Behaviour {
     let (result, trace) = machine.traced(&mut |machine| {
@@ -104,7 +116,8 @@ fn read(
         (handler.call)(machine, request)
     });
     let machine = &*machine;
-    let run = Run { machine, trace: &trace, handler, definition, result, place: &|at| anchor(machine, at) };
+    let run =
+        Run { machine, trace: &trace, handler, definition, result, idle, place: &|at| anchor(machine, at) };
     let mut behaviour = Behaviour {
         handler: (run.place)(handler.at),
         stopped_at: trace.stopped_at.map(run.place),

@@ -16,11 +16,18 @@ pub struct Args {
     /// Run with the network, where it cannot be taken away
     #[arg(long)]
     allow_network: bool,
+
+    /// Install what the suites need, and run nothing
+    #[arg(long)]
+    install_only: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {
     environment::install_all()?;
     environment::fetch_crates()?;
+    if args.install_only {
+        return Ok(());
+    }
     let suite = build_suite()?;
     let mut command = if args.allow_network { Command::new(suite) } else { isolated(&suite)? };
     shell::run(command.args(&args.filters).env("DO_NOT_TRACK", "1"))

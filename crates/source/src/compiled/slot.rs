@@ -21,6 +21,16 @@ impl Slot {
     }
 }
 
+/// Two insertions at one place. Attributes of one name become one, with the options of both.
+fn joined(first: &str, second: &str) -> String {
+    let merged = || {
+        let ((head, _), (other, option)) = (first.rsplit_once('(')?, second.rsplit_once('(')?);
+        let kept = first.trim_end().trim_end_matches([')', ']']);
+        (head == other && head.starts_with("#[")).then(|| format!("{kept}, {option}"))
+    };
+    merged().unwrap_or_else(|| [first, second].concat())
+}
+
 impl Payload for Slot {
     const REVIEWER: Option<Reviewer> = None;
 
@@ -32,7 +42,9 @@ impl Payload for Slot {
                 .iter_mut()
                 .find(|it| it.span.range == edit.span.range && it.span.file.path() == edit.span.file.path())
             {
-                Some(earlier) if earlier.span.range.is_empty() => earlier.text.push_str(&edit.text),
+                Some(earlier) if earlier.span.range.is_empty() => {
+                    earlier.text = joined(&earlier.text, &edit.text)
+                }
                 Some(_) => return None,
                 None => merged.push(edit),
             }

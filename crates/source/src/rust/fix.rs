@@ -69,6 +69,14 @@ pub fn on_field(machine: &Machine<'_>, field: At, derive: Derive) -> Option<Slot
             }
             _ => return None,
         };
+        // A derive refuses, or drops, an option that is given twice.
+        let above =
+            span.file.text()[..span.range.start].lines().rev().map(str::trim).skip_while(|it| it.is_empty());
+        let mut attributes = above.take_while(|it| it.starts_with(['#', '/']));
+        let name = line.rsplit('(').nth(1).filter(|_| line.starts_with('#')).map(|it| format!("{it}("));
+        if name.is_some_and(|name| attributes.any(|it| it.contains(&name))) {
+            return None;
+        }
         Some(edit::insert(&span.file, span.range.start, format!("{line}{}{indent}", span.file.newline())))
     }))
 }

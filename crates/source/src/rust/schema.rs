@@ -49,12 +49,23 @@ const UNFOLLOWED: &[&str] = &[
 struct Deriving<'d, 'm, 'f> {
     writer: &'d mut Writer<'m, 'f>,
     derive: Derive,
+    /// It describes what is serialised, where even an `Option` is always there.
+    is_output: bool,
     definitions: Json,
     open: Vec<ClassId>,
 }
 
-pub fn root(writer: &mut Writer<'_, '_>, kind: Value, derive: Derive) -> Json {
-    let mut deriving = Deriving { writer, derive, definitions: Json::empty_object(), open: Vec::new() };
+pub fn input(writer: &mut Writer<'_, '_>, kind: Value, derive: Derive) -> Json {
+    root(writer, kind, derive, false)
+}
+
+pub fn output(writer: &mut Writer<'_, '_>, kind: Value) -> Json {
+    root(writer, kind, Derive::Schemars, true)
+}
+
+fn root(writer: &mut Writer<'_, '_>, kind: Value, derive: Derive, is_output: bool) -> Json {
+    let mut deriving =
+        Deriving { writer, derive, is_output, definitions: Json::empty_object(), open: Vec::new() };
     let mut schema =
         if let Kind::Class(class) = kind.kind { deriving.class(class) } else { deriving.schema(kind) };
     if derive == Derive::Schemars {
@@ -253,7 +264,8 @@ impl Deriving<'_, '_, '_> {
         let (mut properties, mut required) = (Json::empty_object(), Vec::new());
         for field in fields {
             let serde = options(&field.attributes, if is_own { &[] } else { &["serde", "schemars"] });
-            if ["skip", "skip_deserializing"].iter().any(|it| find(&serde, it).is_some()) {
+            let skips = ["skip", if self.is_output { "skip_serializing" } else { "skip_deserializing" }];
+            if skips.iter().any(|it| find(&serde, it).is_some()) {
                 continue;
             }
             if find(&serde, "flatten").is_some() {
@@ -275,9 +287,11 @@ impl Deriving<'_, '_, '_> {
                 find(&serde, "default").or(find(own, "default").filter(|_| !is_own)),
             );
             let (schema, is_optional) = self.property(env, field, &serde, default);
-            required.extend(
-                (!is_optional && default.is_none()).then(|| Json::from(key.as_str()).at(schema.anchor)),
-            );
+            let is_required = match self.is_output {
+                true => find(&serde, "skip_serializing_if").is_none(),
+                false => !is_optional && default.is_none(),
+            };
+            required.extend(is_required.then(|| Json::from(key.as_str()).at(schema.anchor)));
             self.writer.put(&mut properties, &key, env.at(field.name.range), schema);
         }
         let mut schema = Json { partial: properties.partial, ..typed("object") };

@@ -165,7 +165,7 @@ fn of_function(
         _ if has_old_parameters || attribute.is_none() || find(&own, "input_schema").is_some() => {
             Json::UNKNOWN
         }
-        Some((_, kind)) => schema::root(writer, kind, Derive::Schemars),
+        Some((_, kind)) => schema::input(writer, kind, Derive::Schemars),
         None => Json::object([("type", "object".into()), ("properties", Json::empty_object())]),
     };
     json.set("inputSchema", schema);
@@ -176,7 +176,7 @@ fn of_function(
     if find(&own, "output_schema").is_some() {
         json.set("outputSchema", Json::UNKNOWN);
     } else if let Some(output) = output {
-        json.set("outputSchema", schema::root(writer, output, Derive::Schemars));
+        json.set("outputSchema", schema::output(writer, output));
     }
     if let Some(written) = find(&own, "annotations") {
         let mut hints = Json::empty_object();
@@ -200,7 +200,7 @@ fn of_struct(writer: &mut Writer<'_, '_>, class: ClassId) -> Option<(Json, Optio
         .filter_map(|key| find(&own, key))
         .for_each(|option| copy(writer, env, &mut json, option));
     json.get("name")?;
-    json.set("inputSchema", schema::root(writer, kind, Derive::Own));
+    json.set("inputSchema", schema::input(writer, kind, Derive::Own));
     own.iter()
         .filter(|it| name_of(it).ends_with("_hint"))
         .for_each(|hint| copy(writer, env, &mut hints, hint));

@@ -94,7 +94,7 @@ fn fixes_are_attributes() {
     let code = fixed(&scratch, "missing-effect-hint,prose-constraint", "src/main.rs");
     assert!(
         code.contains("#[tool(annotations(read_only_hint = true))]")
-            && code.contains("    #[schemars(range(max = 9))]\n    depth"),
+            && code.contains("    #[schemars(range(min = 1, max = 9))]\n    depth"),
         "{code}"
     );
 }

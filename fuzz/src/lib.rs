@@ -48,5 +48,5 @@ fn read(name: &str, text: &str) -> Vec<Reading> {
 }
 
 fn parses(reading: &Reading) -> bool {
-    reading.catalog.facts.iter().all(|fact| fact.kind != FactKind::SyntaxError)
+    reading.catalog.facts.iter().all(|fact| fact.kind() != FactKind::SyntaxError)
 }

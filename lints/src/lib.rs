@@ -24,12 +24,14 @@ mod testing;
 mod text;
 mod together;
 mod watch;
+mod wording;
 
 pub use client::{selected_targets, target_names};
 pub use code::reads_code;
 pub use package::compares_versions;
 pub use source::drop_consequences;
 pub use together::{check_together, leave_to_together};
+pub use wording::word;
 
 /// Every rule, in the order of the manual.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {

@@ -3,9 +3,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::behaviour::Behaviour;
+use crate::fault::Fault;
 use crate::gap::Gap;
 use crate::manifest::Manifest;
-use crate::{Anchor, Fix, Json, Pointer, Revision};
+use crate::{Anchor, Json, Pointer, Revision};
 
 /// What one server offers, in the shape it has on the wire, whatever it was read from.
 #[derive(Clone, Debug)]
@@ -61,16 +62,11 @@ pub enum SubjectKind {
 /// decides whether it is reported.
 #[derive(Clone, Debug)]
 pub struct Fact {
-    pub kind: FactKind,
+    pub fault: Fault,
     pub anchor: Anchor,
     /// An index into [`Catalog::subjects`].
     pub subject: Option<usize>,
     pub pointer: Pointer,
-    pub message: String,
-    pub help: Option<String>,
-    pub fix: Option<Fix>,
-    /// What a rule words, in place of the three fields above.
-    pub fault: Option<crate::fault::Fault>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -196,20 +192,11 @@ impl SubjectKind {
 }
 
 impl Fact {
-    pub fn new(kind: FactKind, anchor: Anchor, message: impl Into<String>) -> Self {
-        Self {
-            kind,
-            anchor,
-            subject: None,
-            pointer: Pointer::ROOT,
-            message: message.into(),
-            help: None,
-            fix: None,
-            fault: None,
-        }
+    pub fn new(fault: Fault, anchor: Anchor) -> Self {
+        Self { fault, anchor, subject: None, pointer: Pointer::ROOT }
     }
 
-    pub fn of(fault: crate::fault::Fault, anchor: Anchor) -> Self {
-        Self { fault: Some(fault.clone()), ..Self::new(fault.kind(), anchor, "") }
+    pub fn kind(&self) -> FactKind {
+        self.fault.kind()
     }
 }

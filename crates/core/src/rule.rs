@@ -18,8 +18,6 @@ pub struct Rule {
     /// Markdown: a title, a one-sentence summary, the reasons, and examples that run as tests.
     pub page: &'static str,
     pub check: Check,
-    /// For a rule that reports a reader's faults: their words, given the pointer of each.
-    pub wording: Option<fn(&Fault, &Pointer) -> Wording>,
 }
 
 #[derive(Clone, Copy)]
@@ -30,8 +28,8 @@ pub enum Check {
     Catalog(fn(&Context<'_>, &mut Report<'_>)),
     /// Sees the tools of several servers as one catalog, with the name of each one's server.
     Together(fn(&Catalog, &[&str]) -> Vec<Finding>),
-    /// Reports the readers' facts of one kind.
-    Facts(FactKind),
+    /// Reports the readers' facts of one kind, in these words, given the pointer of each.
+    Facts(FactKind, fn(&Fault, &Pointer) -> Wording),
     /// Sees each exchange, with the subject it was about.
     Exchange(fn(&Exchange, Option<&Definition<'_>>, &Context<'_>, &mut Report<'_>)),
     /// Sees the whole transcript once.
@@ -71,7 +69,7 @@ impl Rule {
         page: &'static str,
         check: Check,
     ) -> Self {
-        Self { id, family, level, on_by_default: true, options: &[], page, check, wording: None }
+        Self { id, family, level, on_by_default: true, options: &[], page, check }
     }
 
     #[must_use]
@@ -83,12 +81,6 @@ impl Rule {
     #[must_use]
     pub const fn with_options(mut self, options: &'static [RuleOption]) -> Self {
         self.options = options;
-        self
-    }
-
-    #[must_use]
-    pub const fn worded_by(mut self, wording: fn(&Fault, &Pointer) -> Wording) -> Self {
-        self.wording = Some(wording);
         self
     }
 

@@ -6,6 +6,8 @@ use url::{Host, Url};
 
 use crate::{Error, OAuthClient};
 
+pub(crate) const SESSION_HEADER: &str = "mcp-session-id";
+
 /// Where a server is.
 #[derive(Clone)]
 pub enum Endpoint {

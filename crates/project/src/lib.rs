@@ -51,6 +51,8 @@ pub use {
     snapshot::Snapshot,
     suppress::{since, update_baseline},
     toolvet_core::Safety,
+    toolvet_lints::word,
     toolvet_lints::{reads_code, rules},
     toolvet_source::manifests,
+    toolvet_source::mentions_mcp,
 };

@@ -113,7 +113,7 @@ fn diagnose_facts(source: &Arc<Reading>, settings: &Settings) -> Vec<Diagnostic>
     }
     let mut settings = settings.clone();
     settings.rules.retain(|settings| {
-        matches!(settings.rule.check, Check::Facts(_)) || toolvet_lints::reads_code(settings.rule)
+        matches!(settings.rule.check, Check::Facts(..)) || toolvet_lints::reads_code(settings.rule)
     });
     diagnose(source, &[], &settings)
 }

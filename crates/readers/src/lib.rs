@@ -12,11 +12,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use toolvet_core::fault::Fault;
 use toolvet_core::json::{DuplicateKey, Parsed, Syntax, TooDeep};
-use toolvet_core::text::code;
 use toolvet_core::{
-    Anchor, Catalog, Fact, FactKind, IgnoreComment, Json, Locator, Origin, Pointer, Reading, SourceFile,
-    Span, SubjectKind, Transcript,
+    Anchor, Catalog, Fact, IgnoreComment, Json, Locator, Origin, Pointer, Reading, SourceFile, Span,
+    SubjectKind, Transcript,
 };
 
 pub use encoding::{Encoding, Undecodable};
@@ -165,7 +165,7 @@ fn add_facts(catalogs: &mut [Catalog], parsed: Parsed) {
     first.facts.extend(elsewhere.map(duplicate_fact));
     let errors = parsed.errors.iter();
     first.facts.extend(
-        errors.map(|error| Fact::new(FactKind::SyntaxError, Anchor::new(error.offset), &error.message)),
+        errors.map(|error| Fact::new(Fault::Syntax(error.message.to_string()), Anchor::new(error.offset))),
     );
 }
 
@@ -191,10 +191,5 @@ fn find_duplicates(
 }
 
 fn duplicate_fact(duplicate: &DuplicateKey) -> Fact {
-    let message =
-        format!("{} appears twice in one object, so clients lose the first value", code(&duplicate.key));
-    Fact {
-        help: Some("remove or rename one of them".into()),
-        ..Fact::new(FactKind::DuplicateKey, duplicate.second, message)
-    }
+    Fact::new(Fault::DuplicateKey(duplicate.key.to_string()), duplicate.second)
 }

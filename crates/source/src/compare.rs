@@ -1,12 +1,9 @@
 //! What a server's source says and its live list does not.
 
 use rustc_hash::FxHashMap;
+use toolvet_core::fault::Fault;
 use toolvet_core::schema::{Keyword, Node};
-use toolvet_core::text::code;
-use toolvet_core::{Anchor, Catalog, Definition, Fact, FactKind, Json, Pointer};
-
-const HELP: &str =
-    "check that the server that ran was built from this source, with one copy of its schema library";
+use toolvet_core::{Anchor, Catalog, Definition, Fact, Json, Pointer};
 
 /// The descriptions of tools and parameters that are in `source` and absent from `live`, as facts
 /// about `live`.
@@ -21,10 +18,8 @@ pub fn lost_descriptions(source: &Catalog, live: &Catalog) -> Vec<Fact> {
         let Some(Some(own)) = written.get(tool.name()) else { continue };
         let (own, sent) = (Definition::new(own), Definition::new(tool));
         let mut report = |name: &str, pointer: Pointer| {
-            let message =
-                format!("{} has a description in the source, but the running server sends none", code(name));
-            let fact = Fact::new(FactKind::DescriptionLost, Anchor::NONE, message);
-            facts.push(Fact { subject: Some(index), pointer, help: Some(HELP.into()), ..fact });
+            let fact = Fact::new(Fault::DescriptionNotSent(name.into()), Anchor::NONE);
+            facts.push(Fact { subject: Some(index), pointer, ..fact });
         };
         if has_text(own.json.get("description")) && !has_text(sent.json.get("description")) {
             report(sent.name, "/description".into());

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
-use toolvet_core::{Fact, FactKind, Files, SourceFile, Span};
+use toolvet_core::fault::Fault;
+use toolvet_core::{Fact, Files, SourceFile, Span};
 
 use crate::anchors::Anchors;
 
@@ -53,9 +54,7 @@ pub fn group<'a>(
 /// The fault of a package's file that gives no text. Nothing tells whether it declares tools.
 pub fn unreadable<P>(path: &Path, anchors: &mut Anchors<P>) -> Fact {
     let start = anchors.add(Span::new(&SourceFile::new(path, String::new()), 0..0));
-    let message = "this file cannot be read as UTF-8 or UTF-16 text, so it was not checked";
-    let help = "save it as UTF-8, or add it to `exclude`; `toolvet check FILE` names the exact cause";
-    Fact { help: Some(help.into()), ..Fact::new(FactKind::SyntaxError, start, message) }
+    Fact::new(Fault::Undecodable, start)
 }
 
 /// Whether a file may have to do with MCP, in any encoding that extends ASCII. One that does not is
@@ -63,6 +62,9 @@ pub fn unreadable<P>(path: &Path, anchors: &mut Anchors<P>) -> Fact {
 pub fn mentions_mcp(bytes: &[u8]) -> bool {
     memchr::memchr2_iter(b'm', b'M', bytes)
         .any(|at| bytes.get(at..at + 3).is_some_and(|it| it.eq_ignore_ascii_case(b"mcp")))
+        || ["modelcontextprotocol", "inputSchema", "input_schema"]
+            .iter()
+            .any(|word| memchr::memmem::find(bytes, word.as_bytes()).is_some())
 }
 
 /// The longest path that all of these start with. For one path, that path.

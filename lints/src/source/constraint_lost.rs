@@ -7,9 +7,8 @@ pub static RULE: Rule = Rule::new(
     "constraint-lost",
     Level::Warning,
     include_str!("constraint_lost.md"),
-    Check::Facts(FactKind::ConstraintLost),
-)
-.worded_by(super::wording::word);
+    Check::Facts(FactKind::ConstraintLost, crate::wording::word),
+);
 
 /// A model copies an example, so a check on a value that has one seldom trips it.
 pub fn grade(findings: &mut [Finding], catalog: &Catalog, settings: &Settings) {

@@ -10,9 +10,8 @@ pub static RULE: Rule = Rule::new(
     "description-lost",
     Level::Warning,
     include_str!("description_lost.md"),
-    Check::Facts(FactKind::DescriptionLost),
-)
-.worded_by(super::wording::word);
+    Check::Facts(FactKind::DescriptionLost, crate::wording::word),
+);
 
 /// Text no longer than this seldom says more than a plain name does.
 const FEW_WORDS: usize = 8;

@@ -1,4 +1,4 @@
-//! What only the source shows. The readers find these; the rules here word them, and give each kind its id.
+//! What only the source shows. The readers find these, and the rules here give each kind its id.
 
 mod constraint_lost;
 mod description_lost;
@@ -8,7 +8,6 @@ mod schema_lost;
 mod stdout_write;
 mod uncertain;
 mod unread_definitions;
-mod wording;
 
 use rustc_hash::FxHashSet;
 use std::hash::Hash;

@@ -5,6 +5,5 @@ pub static RULE: Rule = Rule::new(
     "registration-fails",
     Level::Error,
     include_str!("registration_fails.md"),
-    Check::Facts(FactKind::RegistrationFails),
-)
-.worded_by(super::wording::word);
+    Check::Facts(FactKind::RegistrationFails, crate::wording::word),
+);

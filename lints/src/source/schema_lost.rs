@@ -5,6 +5,5 @@ pub static RULE: Rule = Rule::new(
     "schema-lost",
     Level::Error,
     include_str!("schema_lost.md"),
-    Check::Facts(FactKind::SchemaLost),
-)
-.worded_by(super::wording::word);
+    Check::Facts(FactKind::SchemaLost, crate::wording::word),
+);

@@ -5,6 +5,5 @@ pub static RULE: Rule = Rule::new(
     "stdout-write",
     Level::Warning,
     include_str!("stdout_write.md"),
-    Check::Facts(FactKind::StdoutWrite),
-)
-.worded_by(super::wording::word);
+    Check::Facts(FactKind::StdoutWrite, crate::wording::word),
+);

@@ -5,5 +5,5 @@ pub static RULE: Rule = Rule::new(
     "duplicate-key",
     Level::Error,
     include_str!("duplicate_key.md"),
-    Check::Facts(FactKind::DuplicateKey),
+    Check::Facts(FactKind::DuplicateKey, crate::wording::word),
 );

@@ -5,5 +5,5 @@ pub static RULE: Rule = Rule::new(
     "syntax-error",
     Level::Error,
     include_str!("syntax_error.md"),
-    Check::Facts(FactKind::SyntaxError),
+    Check::Facts(FactKind::SyntaxError, crate::wording::word),
 );

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use context::{Context, Report};
 pub use settings::{RuleSettings, Settings};
 
-use crate::fault::Wording;
+use crate::fault::{Fault, Wording};
 use crate::{Anchor, Catalog, Check, Definition, FactKind, Finding, Json, Origin, Subject, Transcript};
 
 /// Subjects per unit of work. Each rule sees a whole batch before the next rule starts: a batch fits
@@ -51,7 +51,7 @@ fn list_phase(context: &Context<'_>) -> Vec<Finding> {
         let mut findings = Vec::new();
         each_rule(context, None, &mut findings, |check, report| match check {
             Check::Catalog(check) => check(context, report),
-            Check::Facts(kind) => report_facts(catalog, kind, report),
+            Check::Facts(kind, word) => report_facts(catalog, kind, word, report),
             _ => {}
         });
         findings
@@ -117,14 +117,14 @@ fn each_rule(
     }
 }
 
-fn report_facts(catalog: &Catalog, kind: FactKind, report: &mut Report<'_>) {
-    for fact in catalog.facts.iter().filter(|fact| fact.kind == kind) {
-        let worded =
-            fact.fault.as_ref().zip(report.settings.rule.wording).map(|(it, word)| word(it, &fact.pointer));
-        let (message, help, fix) = match worded {
-            Some(Wording { message, help, fix }) => (message, Some(help), fix),
-            None => (fact.message.clone(), fact.help.clone(), fact.fix.clone()),
-        };
+fn report_facts(
+    catalog: &Catalog,
+    kind: FactKind,
+    word: fn(&Fault, &crate::Pointer) -> Wording,
+    report: &mut Report<'_>,
+) {
+    for fact in catalog.facts.iter().filter(|fact| fact.kind() == kind) {
+        let Wording { message, help, fix } = word(&fact.fault, &fact.pointer);
         let finding = report.about(fact.subject, fact.pointer.clone(), message.as_str());
         (finding.anchor, finding.help) = (fact.anchor, help.map(Into::into));
         finding.key(message.as_str()).fix(fix);

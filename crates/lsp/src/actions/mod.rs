@@ -88,7 +88,7 @@ fn has_fix(mark: &Mark<'_>) -> bool {
 fn can_be_ignored(found: &Diagnostic) -> bool {
     !matches!(
         found.finding.rule.check,
-        Check::Suppressions | Check::Facts(toolvet_core::FactKind::SyntaxError)
+        Check::Suppressions | Check::Facts(toolvet_core::FactKind::SyntaxError, _)
     )
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use toolvet_core::{Diagnostic, FactKind, Outcome, Reading, SourceFile, Span, Unchecked};
-use toolvet_project::{Config, Error, Inputs, broken_files, reads_code};
+use toolvet_project::{Config, Error, Inputs, broken_files, mentions_mcp, reads_code};
 
 use super::scope::{Kind, Scope};
 use crate::panics::guarded;
@@ -188,7 +188,7 @@ impl Unit {
                 path == self.config.path.as_deref() || path == self.config.baseline.as_deref();
             is_about_settings == (self.scope.kind == Kind::Project)
                 && (!is_syntax_error(found)
-                    || mentions_mcp(&span.file)
+                    || mentions_mcp(span.file.text().as_bytes())
                     || has_subject_in(&self.readings, span.file.path()))
         };
         self.findings
@@ -204,7 +204,7 @@ fn is_in(span: Option<&Span>, file: &Path) -> bool {
 }
 
 fn is_syntax_error(found: &Diagnostic) -> bool {
-    matches!(found.finding.rule.check, toolvet_core::Check::Facts(FactKind::SyntaxError))
+    matches!(found.finding.rule.check, toolvet_core::Check::Facts(FactKind::SyntaxError, _))
 }
 
 fn has_subject_in(readings: &[Arc<Reading>], file: &Path) -> bool {
@@ -214,17 +214,10 @@ fn has_subject_in(readings: &[Arc<Reading>], file: &Path) -> bool {
     })
 }
 
-/// The best guess at whether a file that cannot be read is any of our business.
-fn mentions_mcp(file: &SourceFile) -> bool {
-    ["inputSchema", "input_schema", "modelcontextprotocol", "mcp"]
-        .iter()
-        .any(|word| file.text().contains(word))
-}
-
 /// An open file that is past a limit must not look clean.
 fn skipped(unchecked: &[Unchecked], own: &[&Arc<SourceFile>]) -> Vec<Error> {
     let problem = |Unchecked { path, reason }: &Unchecked| {
-        let file = own.iter().find(|file| file.path() == path && mentions_mcp(file))?;
+        let file = own.iter().find(|file| file.path() == path && mentions_mcp(file.text().as_bytes()))?;
         Some(Error::new(reason).at(Span::new(file, 0..0)))
     };
     unchecked.iter().filter_map(problem).collect()

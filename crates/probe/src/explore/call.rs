@@ -89,7 +89,7 @@ impl<'a> Explorer<'a> {
                 (None, _) if plain_text(old).contains(WORD) => old.clone(),
                 (None, _) => super::samples::IMPROBABLE.into(),
             };
-            put(&mut arguments, &leaf.at, Some(super::values::coerced(value, leaf.field)));
+            put(&mut arguments, &leaf.at, Some(super::field::coerced(value, leaf.field)));
         }
         arguments
     }

@@ -133,10 +133,3 @@ fn size_limit(path: &Path) -> u64 {
     let extension = path.extension().unwrap_or_default().to_string_lossy();
     if file_kind::is_document(&extension) { MAX_DOCUMENT_BYTES } else { MAX_FILE_BYTES }
 }
-
-pub fn looks_like_file(text: &str) -> bool {
-    let extension = text.rsplit_once('.').filter(|_| !text.contains(['@', ':', ' ', '*']));
-    extension.is_some_and(|(_, end)| {
-        (1..=5).contains(&end.len()) && end.starts_with(|c: char| c.is_ascii_lowercase())
-    })
-}

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use toolvet_core::schema::{Keyword, Node, Type, Types};
 use toolvet_core::validate::Validator;
 use toolvet_core::{Json, Pointer, pattern};
+use toolvet_language::answer::plain_text;
 use toolvet_language::prose::{self, Claim, ClaimKind};
 
 use super::barred::Barred;
 use super::role::Role;
-use super::values::coerced;
 use crate::secrets::Secrets;
 
 const MAX_DEPTH: usize = 8;
@@ -307,4 +307,17 @@ fn absorb_bounds(field: &mut Field, node: Node<'_>) {
     };
     field.min = field.min.into_iter().chain(min).reduce(f64::max);
     field.max = field.max.into_iter().chain(max).reduce(f64::min);
+}
+
+/// Text as the type that a field wants: an id may be a number in a string, or the reverse.
+pub fn coerced(value: Json, field: &Field) -> Json {
+    match (field.kind(), value.as_str()) {
+        (Type::String, None) if value.as_number().is_some() && field.members.is_empty() => {
+            plain_text(&value).into()
+        }
+        (Type::Integer | Type::Number | Type::Boolean, Some(text)) => {
+            serde_json::from_str(&text.to_lowercase()).unwrap_or(value)
+        }
+        _ => value,
+    }
 }

@@ -10,12 +10,12 @@ use toolvet_language::prose::mentions;
 use toolvet_language::vocabulary::arguments::{ABSOLUTE_ONLY, DIRECTORIES};
 
 use super::call::Call;
-use super::disk::looks_like_file;
 use super::field::Field;
 use super::plan::{Choices, Plan};
 use super::pool::mine;
 use super::revise::{revise, satisfy};
 use super::role::Role;
+use super::role::looks_like_file;
 use super::safety::Manner;
 use super::target::Target;
 use super::values::Renewal;

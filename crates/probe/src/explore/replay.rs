@@ -113,7 +113,7 @@ impl<'a> Explorer<'a> {
         match field.role {
             Role::Reference => {
                 if let Some(id) = renaming.ids.get(&text) {
-                    *value = super::values::coerced(id.clone(), field);
+                    *value = super::field::coerced(id.clone(), field);
                 }
             }
             Role::Url if Listener::is_ours(&text) => *value = self.known.url.clone().unwrap_or(text).into(),

@@ -8,7 +8,6 @@ use toolvet_language::vocabulary::arguments::{
     ATTRIBUTES, CONTENT, DIRECTORIES, ENDPOINTS, FILES, IDENTIFIERS, NOUN_NOISE, SAVES,
 };
 
-use super::disk::looks_like_file;
 use super::field::Field;
 use super::hosts::{hosts_in, names_a_host};
 use super::safety::Manner;
@@ -303,4 +302,11 @@ fn is_effort(name: &str, setting: &Setting<'_>) -> bool {
         || (waits && is_named(name, "duration|seconds|secs|ms|milliseconds|time|interval|count|timeout"))
         || (is_named(name, "duration")
             && mentions(setting.description, "wait|waits|sleep|sleeps|runs|running|progress"))
+}
+
+pub fn looks_like_file(text: &str) -> bool {
+    let extension = text.rsplit_once('.').filter(|_| !text.contains(['@', ':', ' ', '*']));
+    extension.is_some_and(|(_, end)| {
+        (1..=5).contains(&end.len()) && end.starts_with(|c: char| c.is_ascii_lowercase())
+    })
 }

@@ -8,11 +8,10 @@ use toolvet_language::answer::is_named;
 use toolvet_language::prose::{Claim, ClaimKind, Format};
 use toolvet_language::vocabulary::arguments::{COSTLY, QUERIES};
 
-use super::field::Field;
+use super::field::{Field, coerced};
 use super::role::Role;
 use super::safety::Manner;
 use super::samples::{self, IMPROBABLE, NON_ASCII, WORD};
-use super::values::coerced;
 
 const MAX_MEMBERS: usize = 32;
 const LARGE_NUMBER: f64 = 10_001.0;

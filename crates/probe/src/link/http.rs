@@ -10,10 +10,9 @@ use url::Url;
 
 use super::transfer::{Piece, Transfer, client_for};
 use super::{Incoming, Outgoing, Receipt};
-use crate::endpoint::parse_url;
+use crate::endpoint::{SESSION_HEADER, parse_url};
 use crate::{Error, HttpServer};
 
-pub(crate) const SESSION_HEADER: &str = "mcp-session-id";
 pub(crate) const ACCEPTED: &str = "application/json, text/event-stream";
 pub(super) const EVENT_STREAM: &str = "text/event-stream";
 const DEFAULT_RETRY: Duration = Duration::from_secs(1);

@@ -9,7 +9,7 @@ mod transfer;
 
 use std::time::Duration;
 
-pub(crate) use http::{ACCEPTED, Http, SESSION_HEADER};
+pub(crate) use http::{ACCEPTED, Http};
 #[cfg(target_os = "linux")]
 pub(crate) use process::program_of;
 pub(crate) use stdio::Stdio;

@@ -19,7 +19,7 @@ use toolvet_core::{Anchor, Json, Pointer};
 
 use self::values::{MIN_LENGTH, names_a_secret};
 use crate::Error;
-use crate::link::SESSION_HEADER;
+use crate::endpoint::SESSION_HEADER;
 
 #[derive(Clone, Default)]
 pub(crate) struct Secrets {

@@ -9,7 +9,8 @@ use toolvet_core::transcript::{Exchange, Flaw, Http, Outlet, Reply};
 use super::frame::{self, Frame};
 use super::size::has_too_many_values;
 use super::{Session, State};
-use crate::link::{Incoming, Link, SESSION_HEADER};
+use crate::endpoint::SESSION_HEADER;
+use crate::link::{Incoming, Link};
 
 /// A flood is kept only up to these.
 const MAX_INTERLEAVED: usize = 200;

@@ -141,7 +141,7 @@ fn is_live(outcome: &Outcome, inputs: &Inputs) -> bool {
 /// The files with a syntax error. What a recovering parser made of one is no ground for rewriting it.
 pub fn broken_files(readings: &[Arc<Reading>]) -> Vec<PathBuf> {
     let places = readings.iter().flat_map(|reading| {
-        let errors = reading.catalog.facts.iter().filter(|fact| fact.kind == FactKind::SyntaxError);
+        let errors = reading.catalog.facts.iter().filter(|fact| fact.kind() == FactKind::SyntaxError);
         errors.filter_map(|fact| reading.locator.span(fact.anchor, None))
     });
     places.map(|span| span.file.path().into()).collect()

@@ -91,7 +91,7 @@ fn tools_around_a_syntax_error_are_still_read() {
     {
         let catalog = read("a.json", &format!("[{TOOL},\n{broken},\n{}]", TOOL.replace("add", "c"))).catalog;
         assert_eq!(catalog.subjects.iter().map(|tool| tool.name()).collect::<Vec<_>>(), ["add", "b", "c"]);
-        assert_eq!(catalog.facts.iter().map(|fact| fact.kind).collect::<Vec<_>>(), [FactKind::SyntaxError]);
+        assert_eq!(catalog.facts.iter().map(|fact| fact.kind()).collect::<Vec<_>>(), [FactKind::SyntaxError]);
     }
 }
 
@@ -99,7 +99,7 @@ fn tools_around_a_syntax_error_are_still_read() {
 fn a_duplicate_key_belongs_to_its_tool() {
     let fact = &read("a.json", &TOOL.replace("\"type\"", "\"type\": 1, \"type\"")).catalog.facts[0];
     assert_eq!(
-        (fact.kind, fact.subject, fact.pointer.as_str()),
+        (fact.kind(), fact.subject, fact.pointer.as_str()),
         (FactKind::DuplicateKey, Some(0), "/inputSchema/type")
     );
 }

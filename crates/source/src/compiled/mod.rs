@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use toolvet_core::behaviour::EffectKind;
-use toolvet_core::text::code;
-use toolvet_core::{Catalog, Fact, FactKind, Origin, Reading, Subject};
+use toolvet_core::fault::Fault;
+use toolvet_core::{Catalog, Fact, Origin, Reading, Subject};
 
 pub use names::Sources;
 pub use slot::{Slot, literal, written_list};
@@ -29,13 +29,13 @@ pub struct Written {
     pub handler: Option<Handler>,
 }
 
-/// `stdio_help` is there for a server that speaks on standard output, and says how else to log.
+/// `printing` is there for a server that speaks on standard output, and makes the fault of a call that prints.
 pub fn reading(
     mut writer: Writer<'_, '_>,
     package: &Package,
     roots: &[ModuleId],
     definitions: Vec<Written>,
-    stdio_help: Option<&str>,
+    printing: Option<fn(String) -> Fault>,
 ) -> Option<Reading> {
     let (mut catalog, mut handlers) = (Catalog::new("", Origin::Source), Vec::new());
     for (index, Written { subject, facts, handler }) in definitions.into_iter().enumerate() {
@@ -46,13 +46,13 @@ pub fn reading(
     for module in roots.iter().filter_map(|&root| writer.machine.syntax(root)) {
         if let Some(error) = module.errors.first() {
             let anchor = writer.anchors.add(module.span(error.range));
-            catalog.facts.push(Fact::new(FactKind::SyntaxError, anchor, error.message.clone()));
+            catalog.facts.push(Fact::new(Fault::Syntax(error.message.clone()), anchor));
             catalog.complete = false;
         }
     }
     let Writer { machine, mut anchors, .. } = writer;
     crate::assemble::finish(machine, &mut catalog, &mut anchors, &handlers);
-    catalog.facts.extend(stdio_help.map(|help| prints(&catalog, help)).unwrap_or_default());
+    catalog.facts.extend(printing.map(|fault| prints(&catalog, fault)).unwrap_or_default());
     let ignores = ignores(machine);
     (!catalog.subjects.is_empty() || !catalog.facts.is_empty() || !catalog.gaps.is_empty()).then(|| Reading {
         catalog,
@@ -67,16 +67,9 @@ fn ignores(machine: &Machine<'_>) -> Vec<toolvet_core::IgnoreComment> {
     machine.modules().flat_map(|(_, module)| module.ignores.iter().cloned()).collect()
 }
 
-fn prints(catalog: &Catalog, help: &str) -> Vec<Fact> {
+fn prints(catalog: &Catalog, fault: fn(String) -> Fault) -> Vec<Fact> {
     let effects = catalog.subjects.iter().filter_map(|it| it.behaviour.as_ref()).flat_map(|it| &it.effects);
     let mut seen = FxHashSet::default();
     let prints = effects.filter(|effect| effect.kind == EffectKind::Stdout && seen.insert(effect.anchor));
-    let facts = prints.map(|print| {
-        let message = format!(
-            "{} writes to standard output, which carries a stdio server's protocol messages",
-            code(&print.summary)
-        );
-        Fact { help: Some(help.into()), ..Fact::new(FactKind::StdoutWrite, print.anchor, message) }
-    });
-    facts.collect()
+    prints.map(|print| Fact::new(fault(print.summary.clone()), print.anchor)).collect()
 }

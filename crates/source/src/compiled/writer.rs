@@ -1,7 +1,8 @@
 //! Values as JSON, with an anchor on every part.
 
+use toolvet_core::fault::Fault;
 use toolvet_core::json::{self, Member, Syntax};
-use toolvet_core::{Anchor, Fact, FactKind, Json, Pointer};
+use toolvet_core::{Anchor, Fact, Json, Pointer};
 
 use super::Slot;
 use crate::anchors::Anchors;
@@ -34,9 +35,9 @@ impl<'m, 'f> Writer<'m, 'f> {
         }
     }
 
-    pub fn fact(&mut self, kind: FactKind, at: At, message: String, help: &str) {
-        let fact = Fact::new(kind, self.anchor(at, None), message);
-        self.facts.push(Fact { help: Some(help.into()), pointer: Pointer::from("/inputSchema"), ..fact });
+    pub fn fact(&mut self, fault: Fault, at: At) {
+        let fact = Fact::new(fault, self.anchor(at, None));
+        self.facts.push(Fact { pointer: Pointer::from("/inputSchema"), ..fact });
     }
 
     /// Sets a member whose key is written at `key_at`.

@@ -10,6 +10,7 @@ mod types;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use toolvet_core::fault::{Fault, go};
 use toolvet_core::{Files, Reading};
 
 use crate::Language;
@@ -59,7 +60,7 @@ fn read_package(package: &Package, files: &dyn Files) -> Option<Reading> {
         package,
         &roots,
         definitions,
-        uses_stdio.then_some("write to `os.Stderr`, as `log` does"),
+        uses_stdio.then_some(|call| Fault::Go(go::Fault::Prints { call })),
     )
 }
 

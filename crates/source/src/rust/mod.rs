@@ -10,6 +10,7 @@ mod tools;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use toolvet_core::fault::{Fault, rust};
 use toolvet_core::{Files, Reading};
 
 use crate::Language;
@@ -53,7 +54,7 @@ fn read_package(package: &Package, files: &dyn Files) -> Option<Reading> {
         package,
         &roots,
         definitions,
-        uses_stdio.then_some("use `eprintln!`, which writes to standard error"),
+        uses_stdio.then_some(|call| Fault::Rust(rust::Fault::Prints { call })),
     )
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use toolvet_core::text::code;
-use toolvet_core::{FactKind, Json};
+use toolvet_core::Json;
+use toolvet_core::fault::{Fault, rust};
 
 use super::attributes::{self, find, inner, name_of, options, renamed, text};
 use super::fix;
@@ -240,17 +240,8 @@ impl Deriving<'_, '_, '_> {
     fn check_renaming(&mut self, env: Env, field: &Field, rule: Option<&str>) {
         let (listed, read) = (key_of(field, None), key_of(field, rule));
         if listed != read {
-            let message = format!(
-                "the schema ignores `rename_all`, so it says {} where the server reads {}",
-                code(&listed),
-                code(&read)
-            );
-            self.writer.fact(
-                FactKind::SchemaLost,
-                env.at(field.name.range),
-                message,
-                &format!("add `#[serde(rename = \"{read}\")]`"),
-            );
+            let fault = rust::Fault::RenamingIgnored { listed: listed.to_string(), read: read.to_string() };
+            self.writer.fact(Fault::Rust(fault), env.at(field.name.range));
         }
     }
 
@@ -383,16 +374,8 @@ impl Deriving<'_, '_, '_> {
                 .iter()
                 .any(|check| text.contains(check))
         {
-            let message = format!(
-                "the range of {} is advertised, but rmcp does not enforce it and nothing here checks it",
-                code(name)
-            );
-            self.writer.fact(
-                FactKind::ConstraintLost,
-                env.at(first.range),
-                message,
-                "check it in the handler",
-            );
+            let fault = rust::Fault::RangeNotEnforced { field: name.to_string() };
+            self.writer.fact(Fault::Rust(fault), env.at(first.range));
         }
     }
 }

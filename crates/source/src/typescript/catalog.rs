@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolvet_core::fault::typescript::{Fault, Printer};
-use toolvet_core::{Catalog, Fact, FactKind, Origin, Reading, Subject};
+use toolvet_core::{Catalog, Fact, Origin, Reading, Subject, fault};
 
 use super::emit::{Output, anchor, definition, new_fact, server_json};
 use super::find::{self, Found, Registration, wrapper};
@@ -162,12 +162,7 @@ fn add_subjects(
 }
 
 fn too_many(machine: &mut Machine<'_>, at: At) -> Fact {
-    let message =
-        format!("this package has more than {MAX_DEFINITIONS} definitions, so the rest were not read");
-    Fact {
-        help: Some("check it in parts".into()),
-        ..Fact::new(FactKind::SyntaxError, anchor(machine, at, None), message)
-    }
+    Fact::new(fault::Fault::TooManyDefinitions(MAX_DEFINITIONS), anchor(machine, at, None))
 }
 
 fn syntax_errors(machine: &mut Machine<'_>, root: &Path) -> Vec<Fact> {
@@ -177,7 +172,7 @@ fn syntax_errors(machine: &mut Machine<'_>, root: &Path) -> Vec<Fact> {
     });
     let errors: Vec<_> = errors.collect();
     let fact =
-        |(at, message): (At, String)| Fact::new(FactKind::SyntaxError, anchor(machine, at, None), message);
+        |(at, message): (At, String)| Fact::new(fault::Fault::Syntax(message), anchor(machine, at, None));
     errors.into_iter().map(fact).collect()
 }
 

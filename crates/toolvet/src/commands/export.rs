@@ -42,9 +42,10 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
 /// A list with a hole in it would pass for the whole.
 pub fn require_parsed(reading: &Reading) -> Result<()> {
-    let Some(fact) = reading.catalog.facts.iter().find(|fact| fact.kind == FactKind::SyntaxError) else {
+    let Some(fact) = reading.catalog.facts.iter().find(|fact| fact.kind() == FactKind::SyntaxError) else {
         return Ok(());
     };
-    let error = toolvet_project::Error::new(format!("syntax error: {}", fact.message));
+    let message = toolvet_project::word(&fact.fault, &fact.pointer).message;
+    let error = toolvet_project::Error::new(format!("syntax error: {message}"));
     Err(error.at(reading.locator.span(fact.anchor, None)).into())
 }

@@ -7,10 +7,10 @@ use toolvet_language::prose::{Format, mentions};
 use toolvet_language::vocabulary::arguments::{EXTENDS, WHOLES};
 
 use super::{DIRECTORY_KEY, FILE_KEY, FRESH, Renewal, Search};
-use crate::explore::disk::looks_like_file;
 use crate::explore::file_kind;
 use crate::explore::hosts::{RESERVED_ADDRESS, RESERVED_HOST};
 use crate::explore::pool::{Entry, SURE};
+use crate::explore::role::looks_like_file;
 use crate::explore::role::{Place, Role, stems};
 use crate::explore::safety::Manner;
 use crate::explore::samples::{self, IMPROBABLE, WORD};

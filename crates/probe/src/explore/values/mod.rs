@@ -5,14 +5,14 @@ mod aim;
 use toolvet_core::schema::Type;
 use toolvet_core::transcript::Source;
 use toolvet_core::{Json, Pointer, pattern};
-use toolvet_language::answer::{is_named, plain_text};
+use toolvet_language::answer::is_named;
 use toolvet_language::prose::{ClaimKind, Format, mentions};
 
-use super::disk::{Disk, looks_like_file};
-use super::field::Field;
+use super::disk::Disk;
+use super::field::{Field, coerced};
 use super::hosts::names_a_host;
 use super::pool::{Entry, Pool, SURE};
-use super::role::{Role, stems};
+use super::role::{Role, looks_like_file, stems};
 use super::safety::Manner;
 use super::samples;
 use super::target::Target;
@@ -105,19 +105,6 @@ pub fn candidates(
         Role::Effort => search.offer_all([0.01, 1.0].into_iter().chain(field.min), Source::Generated),
     }
     search.found
-}
-
-/// Text as the type that a field wants: an id may be a number in a string, or the reverse.
-pub fn coerced(value: Json, field: &Field) -> Json {
-    match (field.kind(), value.as_str()) {
-        (Type::String, None) if value.as_number().is_some() && field.members.is_empty() => {
-            plain_text(&value).into()
-        }
-        (Type::Integer | Type::Number | Type::Boolean, Some(text)) => {
-            serde_json::from_str(&text.to_lowercase()).unwrap_or(value)
-        }
-        _ => value,
-    }
 }
 
 impl Search<'_> {

@@ -1,7 +1,8 @@
 //! The schema that a library derives from a type, and the tags that it refuses or misreads.
 
-use toolvet_core::text::code;
-use toolvet_core::{FactKind, Json};
+use toolvet_core::Json;
+use toolvet_core::fault::Fault;
+use toolvet_core::fault::go::{self, Refusal};
 
 use crate::compiled::Writer;
 use crate::eval::{ClassId, Value};
@@ -136,7 +137,7 @@ impl Reflection<'_, '_, '_> {
         let at = self.writer.machine[class].at();
         let at = self.writer.machine[class].syntax.name.as_ref().map_or(at, |name| at.on(name.range));
         if self.open.contains(&class) {
-            self.refuse(at, "a type that holds itself", "give the tool an explicit schema");
+            self.refuse(at, Refusal::RecursiveType);
             return Json { partial: true, ..Json::empty_object() };
         }
         self.open.push(class);
@@ -193,8 +194,7 @@ impl Reflection<'_, '_, '_> {
 
     fn plain_description(&mut self, field: &JsonField, tag: Text) -> Option<Text> {
         if tag.as_str().split_once('=').is_some_and(|(start, _)| !start.contains(char::is_whitespace)) {
-            let cause = format!("the tag of {}, which starts like `word=`", code(&field.key));
-            self.refuse(field.tag?.at, &cause, "make the whole `jsonschema` tag the description");
+            self.refuse(field.tag?.at, Refusal::KeyedTag(field.key.to_string()));
         }
         Some(tag)
     }
@@ -265,39 +265,23 @@ impl Reflection<'_, '_, '_> {
             schema.set("enum", Json::array(values));
         }
         if let Some((words, is_cut)) = lost {
-            let (name, words) = (code(&field.key), toolvet_core::text::shorten(words, 40));
-            let (message, help) = match is_cut {
-                true => (
-                    format!(
-                        "a comma ends the description of {name}, so the model never gets {}",
-                        code(&words)
-                    ),
-                    "write the comma as `\\\\,`, or use a `jsonschema_description` tag",
-                ),
-                false => (
-                    format!("this tag has no `description=`, so {name} is listed without its text"),
-                    "use a `jsonschema_description` tag",
-                ),
+            let fault = match is_cut {
+                true => go::Fault::DescriptionCut { field: field.key.to_string(), rest: words.into() },
+                false => go::Fault::DescriptionUnnamed { field: field.key.to_string() },
             };
-            self.writer.fact(FactKind::DescriptionLost, field.tag?.at, message, help);
+            self.writer.fact(Fault::Go(fault), field.tag?.at);
         }
         description
     }
 
-    fn refuse(&mut self, at: crate::eval::At, cause: &str, help: &str) {
-        let (kind, message) = match self.generator {
-            Generator::Official => (
-                FactKind::RegistrationFails,
-                format!("the SDK panics at {cause}, so the server fails at start"),
-            ),
-            Generator::Community { .. } => (
-                FactKind::SchemaLost,
-                format!("mcp-go refuses {cause}, so the tool is listed with no parameters"),
-            ),
+    fn refuse(&mut self, at: crate::eval::At, refusal: Refusal) {
+        let fault = match self.generator {
+            Generator::Official => go::Fault::Panics(refusal),
+            Generator::Community { .. } => go::Fault::Emptied(refusal),
             Generator::Plain | Generator::Invopop => return,
         };
         self.has_failed = true;
-        self.writer.fact(kind, at, message, help);
+        self.writer.fact(Fault::Go(fault), at);
     }
 }
 

@@ -1,7 +1,8 @@
 //! Definitions as their SDK sends them.
 
 use rustc_hash::FxHashSet;
-use toolvet_core::{FactKind, Json, Subject, SubjectKind};
+use toolvet_core::fault::{Fault, go};
+use toolvet_core::{Json, Subject, SubjectKind};
 
 use super::reflect::{self, Generator};
 use super::{COMMUNITY, Definition, Found, OFFICIAL, Raw, handler, library_type, sdk_name};
@@ -210,8 +211,7 @@ fn structure(writer: &mut Writer<'_, '_>, id: ObjectId, value: Value, path: &str
     if let (Some(raw), Some(Kind::Object(input))) = (is_written, input.map(|it| it.kind))
         && writer.machine.entry(input, "Type").is_some_and(|it| writer.machine.truthy(it.value) == Some(true))
     {
-        let message = "mcp-go cannot write a tool that has both `NewTool`'s schema and a raw one, so listing fails for every tool";
-        writer.fact(FactKind::RegistrationFails, raw.at, message.into(), "use `NewToolWithRawSchema`");
+        writer.fact(Fault::Go(go::Fault::TwoSchemas), raw.at);
     }
     match json.members() {
         _ if open || !path.ends_with("jsonschema.Schema") => json,

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use toolvet_core::fault::Fault;
 use toolvet_core::json::HOLE;
 use toolvet_core::text::printable;
 use toolvet_core::{Catalog, Fact, FactKind, Json, Origin, Reading, Subject, SubjectKind};
@@ -45,7 +46,7 @@ pub fn into_reading(machine: &mut Machine<'_>, root: &Path, unread: &[&Path]) ->
             let message =
                 format!("this file is not valid Python: {}", printable(&lower_first(&error.message)));
             let anchor = json::anchor(machine, At { module: *id, range: error.range }, None);
-            catalog.facts.push(Fact::new(FactKind::SyntaxError, anchor, message));
+            catalog.facts.push(Fact::new(Fault::Syntax(message), anchor));
             catalog.complete = false;
         }
     }
@@ -55,7 +56,7 @@ pub fn into_reading(machine: &mut Machine<'_>, root: &Path, unread: &[&Path]) ->
     assemble::finish(machine, &mut catalog, &mut anchors, &handlers);
     // The handlers have run by now, and shown what they print.
     catalog.facts.extend(stdout::facts(machine, &mut anchors));
-    if catalog.subjects.is_empty() && catalog.facts.iter().all(|fact| fact.kind != FactKind::SyntaxError) {
+    if catalog.subjects.is_empty() && catalog.facts.iter().all(|fact| fact.kind() != FactKind::SyntaxError) {
         return None;
     }
     let ignores = modules.iter().flat_map(|(_, module)| module.ignores.iter().cloned()).collect();

@@ -179,7 +179,7 @@ pub fn call(machine: &mut Machine<'_>, callee: Value, path: &str, call: &Call) -
 }
 
 pub fn fact(machine: &mut Machine<'_>, at: At, fault: Fault) -> Fact {
-    Fact::of(toolvet_core::fault::Fault::Python(fault), json::anchor(machine, at, None))
+    Fact::new(toolvet_core::fault::Fault::Python(fault), json::anchor(machine, at, None))
 }
 
 fn requirement(machine: &mut Machine<'_>, name: &'static str) -> Option<Requirement> {

@@ -26,7 +26,7 @@ pub fn noted_facts(machine: &Machine<'_>, definition: &Json) -> Vec<Fact> {
             }
             Loss::Constraint(fault) => fault.clone(),
         };
-        Fact { pointer: pointer.clone(), ..Fact::of(fault::Fault::Python(fault), note.anchor) }
+        Fact { pointer: pointer.clone(), ..Fact::new(fault::Fault::Python(fault), note.anchor) }
     });
     facts.collect()
 }

@@ -278,7 +278,7 @@ fn register(machine: &mut Machine<'_>, server: ServerId, method: &str, added: Va
     };
     let is_named = registry(machine).servers.iter().any(|other| !other.is_guessed);
     let component = &mut registry(machine)[id];
-    component.facts.retain(|fact| !is_guessed || is_named && fact.kind != FactKind::RegistrationFails);
+    component.facts.retain(|fact| !is_guessed || is_named && fact.kind() != FactKind::RegistrationFails);
     component.is_assumed |= is_guessed && !is_named;
     if marked.is_some() {
         component.code.iter_mut().for_each(|(function, _)| *function = added);

@@ -193,7 +193,7 @@ pub(super) fn facts(machine: &mut Machine<'_>, anchors: &mut Anchors<Site>) -> V
         let (call, is_print) =
             (machine.source(at).into(), prints(machine, at.module).binary_search(&at.range).is_ok());
         let fault = if is_print { Fault::Prints { call } } else { Fault::LogsToStdout { call } };
-        Some(Fact::of(fault::Fault::Python(fault), anchors.add(machine.span(at)?)))
+        Some(Fact::new(fault::Fault::Python(fault), anchors.add(machine.span(at)?)))
     });
     facts.collect()
 }

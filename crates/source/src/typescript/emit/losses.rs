@@ -49,7 +49,7 @@ const FILLER: &[&str] = &[
 ];
 
 pub fn new_fact(machine: &mut Machine<'_>, fault: Fault, at: At) -> Fact {
-    Fact::of(fault::Fault::TypeScript(fault), anchor(machine, at, None))
+    Fact::new(fault::Fault::TypeScript(fault), anchor(machine, at, None))
 }
 
 /// `zod-to-json-schema` finds nothing that it knows in a schema of zod 4.
@@ -151,7 +151,7 @@ impl Writer<'_, '_> {
 
 /// Whether `fact` is about a refinement whose rule a description already gives.
 pub fn is_told(fact: &Fact, definition: &Json) -> bool {
-    let Some(fault::Fault::TypeScript(Fault::Refinement { rule })) = &fact.fault else { return false };
+    let fault::Fault::TypeScript(Fault::Refinement { rule }) = &fact.fault else { return false };
     let schema = definition.pointer(&fact.pointer).unwrap_or(definition);
     let mut texts: Vec<&Json> = schema
         .get("properties")

@@ -3,14 +3,12 @@ use toolvet_core::fault::typescript::{Fault, Flag, Place, Printer, Root};
 use toolvet_core::text::code;
 use toolvet_core::{Fix, Pointer, Safety};
 
+use super::say;
+
 const LISTING_FAILS: &str = "so listing fails for every tool";
 const THROWS: &str = "so the server throws as it starts";
 const NO_PARAMETERS: &str = "so the tool never gets its parameters";
 const WRAP: &str = "wrap it in `z.object({ ... })`";
-
-fn say(message: impl Into<String>, help: impl Into<String>) -> Wording {
-    Wording { message: message.into(), help: help.into(), fix: None }
-}
 
 pub fn word(fault: &Fault, pointer: &Pointer) -> Wording {
     let describing = |title: &'static str, text: &str| {

@@ -3,6 +3,8 @@ use toolvet_core::fault::python::{Api, Fault, LostText, Place, Refusal, Scalar, 
 use toolvet_core::text::{code, list, shorten};
 use toolvet_core::{Fix, Pointer, Safety};
 
+use super::say;
+
 const FAILS: &str = "so the server fails at start";
 const STREAM: &str = "into the protocol stream, where a stdio client expects only messages";
 
@@ -11,7 +13,7 @@ pub fn word(fault: &Fault, pointer: &Pointer) -> Wording {
         Fault::MissingApi { manifest, api } => missing_api(manifest, *api),
         Fault::UncalledDecorator { method } => say(
             format!("the official SDK throws when `{method}` is given a function, {FAILS}"),
-            &format!("call it first, as in `@mcp.{method}()`"),
+            format!("call it first, as in `@mcp.{method}()`"),
         ),
         Fault::Refused { by, refusal } => {
             let sdk = if matches!(by, Sdk::Official) { "the official SDK" } else { "fastmcp" };
@@ -55,10 +57,6 @@ pub fn word(fault: &Fault, pointer: &Pointer) -> Wording {
             say(format!("{} sends the log {STREAM}", code(&on_one_line(call))), "log to `sys.stderr` instead")
         }
     }
-}
-
-fn say(message: String, help: &str) -> Wording {
-    Wording { message, help: help.into(), fix: None }
 }
 
 fn on_one_line(call: &str) -> String {
@@ -123,7 +121,7 @@ fn untyped(parameter: &str, default: Scalar, pointer: &Pointer) -> Wording {
         format!("{} has no annotation, so the official SDK advertises it as a string", code(parameter));
     let fix = Fix::new(Safety::Unsafe, format!("Annotate it as `{python}`"))
         .replace(pointer.clone().key("type"), json);
-    Wording { message, help: format!("annotate it as `{python}`"), fix: Some(fix) }
+    Wording { fix: Some(fix), ..say(message, format!("annotate it as `{python}`")) }
 }
 
 fn text_lost(place: Place, fields: &[LostText]) -> Wording {
@@ -141,7 +139,7 @@ fn text_lost(place: Place, fields: &[LostText]) -> Wording {
     let moved = |fix: Fix, it: &LostText| fix.add(it.pointer.clone().key("description"), it.text.as_str());
     Wording {
         message: format!("the text for {names} is {place}, so {schemas} no description"),
-        help: "move the text into `Field(description=...)`".into(),
+        help: Some("move the text into `Field(description=...)`".into()),
         fix: Some(fields.iter().fold(Fix::new(safety, "Move the text into `Field`"), moved)),
     }
 }

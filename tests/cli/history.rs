@@ -40,7 +40,7 @@ fn since_reports_only_what_the_change_brought() {
     let scratch = released().with("toolvet.toml", ignore);
     let check = || scratch.toolvet("check --since v1 --format json --fail-on warning");
     assert_eq!(subjects(&check().exits(0)), [] as [&str; 0]);
-    scratch.write("mcp/tools.json", list([undescribed("get_b", "other"), undescribed("get_a", "key")]));
+    scratch.write("mcp/tools.json", list([undescribed("get_b", "mode"), undescribed("get_a", "key")]));
     assert_eq!(subjects(&check().exits(1)), ["get_b"]);
     assert!(scratch.toolvet("check --since v1").stdout.contains("leaves out 2 older findings"));
 }

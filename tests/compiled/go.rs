@@ -171,3 +171,10 @@ fn a_struct_of_the_projects_own_goes_through_its_converter() {
         assert_eq!(rules(&scratch, "unread-definitions"), NONE);
     }
 }
+
+#[test]
+fn an_enum_that_no_tag_can_hold_is_advice() {
+    let scratch = official("\tPier string `json:\"pier\" jsonschema:\"One of 'north' or 'south'\"`");
+    let found = scratch.toolvet("check . --format json --select prose-enum").findings();
+    assert_eq!(found.iter().map(|it| &it["level"]).collect::<Vec<_>>(), ["info"]);
+}

@@ -109,3 +109,17 @@ fn a_half_typed_file_keeps_its_other_tools_and_deep_nesting_is_refused() {
     let deep = format!("{}1{}", "(".repeat(20_000), ")".repeat(20_000));
     assert_eq!(rules(&rmcp("    pier: String,", "tool", &deep), "syntax-error"), ["syntax-error"]);
 }
+
+#[test]
+fn a_match_on_a_variant_that_the_handler_made_takes_that_arm_alone() {
+    let fields = "    pier: u32,\n}\n\nenum Order {\n    Look(u32),\n    Clear { pier: u32 },\n    Rest,";
+    let writes = |order: &str| {
+        let body = format!(
+            "let order = {order};\nmatch order {{\nOrder::Clear {{ pier }} => self.http.delete(\"/piers\"),\n\
+             Order::Rest => self.http.put(\"/piers\"),\nOrder::Look(pier) => self.http.get(\"/piers\"),\n}};\nOk(String::new())"
+        );
+        rules(&rmcp(fields, "tool(annotations(read_only_hint = true))", &body), "read-only-writes").len()
+    };
+    let orders = ["Order::Look(args.pier)", "Order::Clear { pier: args.pier }", "Order::Rest"];
+    assert_eq!(orders.map(writes), [0, 1, 1]);
+}

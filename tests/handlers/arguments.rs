@@ -168,3 +168,52 @@ fn a_name_that_is_read_only_in_anothers_absence_is_its_alias() {
         NONE
     );
 }
+
+#[test]
+fn a_count_of_the_arguments_that_are_given_demands_one_of_them() {
+    let demands = |guard: &str| {
+        let tool = format!(
+            "@mcp.tool\ndef berth(pier: str | None = None, side: str | None = None):\n    \
+             given = [it for it in (pier, side) if it is not None]\n    if {guard}:\n        raise ValueError()\n    return given\n"
+        );
+        findings(&python(&tool), "hidden-required").len()
+    };
+    assert_eq!(
+        ["len(given) == 0", "len(given) != 1", "not given", "len(given) > 1"].map(demands),
+        [1, 1, 1, 0]
+    );
+}
+
+#[test]
+fn a_callback_that_is_not_run_may_use_any_argument() {
+    let code = "return say([1, 2].sort((a, b) => (args.side ? a : b)).join(args.pier));";
+    assert_eq!(named(&typescript(TWO, code), "unused-param"), NONE);
+}
+
+#[test]
+fn an_undeclared_option_is_advice_and_an_undeclared_need_is_not() {
+    let level = |code: &str| {
+        let scratch = dispatcher("", &format!("if (name === 'leave') return say(''); {code}"));
+        findings(&scratch, "undeclared-param")[0]["level"].clone()
+    };
+    assert_eq!(level("if (args.tide) return say('wait'); return say('go');"), "info");
+    assert_eq!(level("return say(args.tide ?? 'high');"), "info");
+    assert_eq!(level("if (!args.tide) throw new Error('no tide'); return say(args.tide);"), "warning");
+}
+
+#[test]
+fn a_failure_that_is_caught_in_one_branch_does_not_make_the_other_required() {
+    let code =
+        "if (args.pier) { try { return say(await look(args.pier)); } catch { throw new Error('gone'); } }
+        if (!args.side) throw new Error('neither'); return say(args.side);";
+    let config = "inputSchema: { pier: z.string().optional(), side: z.string().optional() }";
+    let messages = crate::messages(&typescript(config, code), "hidden-required");
+    assert_eq!(messages.iter().map(|it| it.contains("without one of")).collect::<Vec<_>>(), [true]);
+}
+
+#[test]
+fn a_long_set_is_counted_in_full() {
+    let code = "if (!['q1', 'q2', 'q3', 'q4', 'q5', 'q6', 'q7', 'q8', 'q9', 'q10', 'q11'].includes(args.pier)) throw new Error('no');
+        return say(args.side);";
+    assert!(crate::messages(&typescript(TWO, code), "hidden-constraint")[0].contains("`q5` or 6 more"));
+}

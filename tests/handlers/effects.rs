@@ -55,3 +55,14 @@ fn set_up_that_tools_share_counts_for_each() {
         format!("def prepare():\n{steps}    httpx.delete('/berths')\n{}{}", tool("get_a"), tool("get_b"));
     assert_eq!(crate::named(&crate::python(&code), "read-only-writes"), ["get_a", "get_b"]);
 }
+
+#[test]
+fn a_write_far_from_the_handler_that_names_no_argument_is_advice() {
+    let level = |path: &str| {
+        let steps: String = (0..5).map(|it| format!("const step{it} = () => step{}();", it + 1)).collect();
+        let code =
+            format!("{steps} const step5 = () => axios.delete(`{path}`); await step0(); return say('');");
+        findings(&typescript(READ_ONLY, &code), "read-only-writes")[0]["level"].clone()
+    };
+    assert_eq!(["/drafts", "/berths/${args.id}"].map(level), ["info", "warning"]);
+}

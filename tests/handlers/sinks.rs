@@ -96,3 +96,27 @@ fn what_a_validator_or_unseen_code_has_looked_at_is_quiet() {
     };
     assert_eq!([found("berths.look_up(id)"), found("berths.count()"), found("print(id)")], [0, 1, 1]);
 }
+
+#[test]
+fn the_place_is_where_the_value_joins_the_text_and_not_where_it_is_converted() {
+    let code = "const id = typeof args.id === 'string' ? args.id : String(args.id);
+        const path = `/berths/${String(id)}`;
+        await axios.delete(`https://harbour.example${path}`); return say('');";
+    let found = findings(&typescript(ID, code), "unescaped-argument");
+    assert_eq!(found.iter().map(|it| &it["location"]["line"]).collect::<Vec<_>>(), [10]);
+}
+
+#[test]
+fn a_client_from_the_context_is_followed_by_its_declared_class() {
+    let code = "from fastmcp import Context
+class Harbour:
+    def leave(self, id):
+        httpx.delete(f'https://harbour.example/berths/{id}')
+def harbour(ctx) -> Harbour:
+    return ctx.session.harbour
+@mcp.tool
+def berth(ctx: Context, id: str):
+    harbour(ctx).leave(id)
+";
+    assert_eq!(named(&python(code), "unescaped-argument"), ["id"]);
+}

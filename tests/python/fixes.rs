@@ -83,3 +83,11 @@ fn a_name_that_the_file_uses_for_something_else_is_not_imported() {
         assert_eq!(fixed(OFFICIAL, &body, "description-lost"), format!("{OFFICIAL}{body}"));
     }
 }
+
+#[test]
+fn text_inside_a_union_moves_to_where_it_is_read() {
+    let body = "@mcp.tool\ndef get(side: Annotated[str, \"Which side\"] | None = None): ...\n";
+    let head = format!("from typing import Annotated\nfrom pydantic import Field\n{FASTMCP}");
+    let expected = "def get(side: Annotated[str | None, Field(description=\"Which side\")] = None): ...\n";
+    assert!(fixed(&head, body, "description-lost").ends_with(expected));
+}

@@ -56,6 +56,21 @@ fn a_method_of_an_unknown_object_is_not_held_to_the_rules_of_the_sdk() {
 }
 
 #[test]
+fn a_step_of_the_start_prints_unless_a_setting_may_keep_it_quiet() {
+    let code = "function load() {
+          if (process.env.DEBUG) console.debug('loading');
+          if (fs.existsSync('keys')) console.log('found');
+          if (!fs.existsSync('chart')) { console.dir('none'); process.exit(1); }
+          if (quiet) return;
+          console.info('loaded');
+        }
+        server.tool('a', 'Text.', reply);
+        load();
+        await server.connect(new StdioServerTransport());";
+    assert_eq!(marked(&package("4", code), "stdout-write"), ["console.log"]);
+}
+
+#[test]
 fn printing_is_flagged_only_where_a_stdio_server_runs_it() {
     let code = "function trace() { process.stdout.write('x'); }
         function usage() { console.log('usage'); }

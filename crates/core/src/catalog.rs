@@ -43,6 +43,8 @@ pub struct Subject {
     /// Read on an assumption, such as an unknown decorator keeping a signature, so it gets no error
     /// and no fix.
     pub assumed: bool,
+    /// Its input schema is derived from a type that has no way to state an enum.
+    pub takes_no_enum: bool,
     /// Where a part of it has a few possible values: the definition with each of them.
     pub variants: Vec<Json>,
     /// What its handler does, where that was read.
@@ -120,7 +122,15 @@ impl Catalog {
 
 impl Subject {
     pub fn new(kind: SubjectKind, definition: Json) -> Self {
-        Self { kind, definition, conditional: false, assumed: false, variants: Vec::new(), behaviour: None }
+        Self {
+            kind,
+            definition,
+            conditional: false,
+            assumed: false,
+            takes_no_enum: false,
+            variants: Vec::new(),
+            behaviour: None,
+        }
     }
 
     /// Whether something in it is unknown, and not only one of a few known values.

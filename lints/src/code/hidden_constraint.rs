@@ -17,8 +17,6 @@ const BOUNDS: &[(&str, &str, bool, &str, &str)] = &[
     ("minItems", "minItems", false, "with fewer than", " items"),
     ("maxItems", "maxItems", true, "with more than", " items"),
 ];
-/// How many values or keys a message names.
-const MAX_SHOWN: usize = 8;
 
 /// What the handler asks and the schema does not.
 struct Hidden<'j> {
@@ -146,6 +144,5 @@ fn bound<'j>(
 }
 
 fn shown(names: &[String], conjunction: &str) -> String {
-    let more = names.len().checked_sub(MAX_SHOWN).filter(|&more| more > 0).map(|more| format!("{more} more"));
-    list(names.iter().take(MAX_SHOWN).map(|name| code(name).to_string()).chain(more), conjunction)
+    list(names.iter().map(|name| code(name)), conjunction)
 }

@@ -3,6 +3,7 @@ use toolvet_core::behaviour::{Argument, Demand};
 use toolvet_core::engine::Report;
 use toolvet_core::text::{code, list};
 use toolvet_core::{Fix, Json, Level, Pointer, Safety};
+use toolvet_language::answer::has_word;
 use toolvet_language::prose::mentions;
 
 use super::Tool;
@@ -37,11 +38,13 @@ pub fn check(tools: &[Tool<'_>], report: &mut Report<'_>) {
                         .filter_map(|it| properties?.get(it)?.get_str("description"))
                         .flat_map(|it| ["\n", it]),
                 );
+                let own = tool.definition.get_str("description").unwrap_or_default();
+                let is_shown = [&argument.name].into_iter().chain(others).all(|name| has_word(own, name));
                 (
                     format!(
                         "the handler refuses a call without one of {names}, but the schema makes each optional"
                     ),
-                    if mentions(&prose, CONDITIONS) { Level::Info } else { Level::Warning },
+                    if is_shown || mentions(&prose, CONDITIONS) { Level::Info } else { Level::Warning },
                     "say in the description that one of them is required",
                     None,
                 )

@@ -61,6 +61,7 @@ pub fn must_guess(tool: &Definition<'_>, name: &str, node: Node<'_>) -> bool {
     let has_unit = || words(tool.description.unwrap_or_default()).any(|word| noun(word) == Some(Noun::Unit));
     let counts = name_words(name).any(|word| matches!(noun(word), Some(Noun::Count | Noun::Unit)));
     let ending = name_words(name).last().unwrap_or_default();
+    let is_word = ending.len() > 3 && ending.chars().all(char::is_alphabetic);
     match last {
         _ if is_plain(name) => false,
         Some(Noun::Key) => !is_in(tool, name),
@@ -68,12 +69,16 @@ pub fn must_guess(tool: &Definition<'_>, name: &str, node: Node<'_>) -> bool {
         _ if counts => false,
         // A plural is a list of the things or a count of them, and `hostname` is a name.
         _ if ending.len() > 3
-            && (ending.ends_with('s') && !ending.ends_with("ss") || ending.ends_with("name")) =>
+            && (ending.ends_with('s') && !ending.ends_with("ss")
+                || ending.ends_with("name")
+                || ending.ends_with("path")) =>
         {
             false
         }
         // An operand, as `n` is, or the unit in `weight_kg`.
         _ if is_number && !is_open && ending.len() <= 1 + usize::from(is_qualified) => false,
+        // An optional text whose name is a word is plain, or else can be left out.
+        _ if is_open && !node.is_required() && is_word => false,
         _ => !is_in(tool, name) || is_one_of_many(tool, name),
     }
 }

@@ -33,9 +33,12 @@ fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
             "{} takes an object, but nothing says which keys it has, so a model has to make them up",
             code(name)
         );
+        // What is only carried along can be left out.
+        let is_cargo =
+            !node.is_required() && name_words(name).last().is_some_and(|word| mentions(word, "data|payload"));
         report
             .at(node.pointer(), message)
-            .level(if is_parameter(node) { Level::Warning } else { Level::Info })
+            .level(if is_parameter(node) && !is_cargo { Level::Warning } else { Level::Info })
             .help("declare its properties; failing that, name the keys in its description, or say that any will do");
     }
 }
@@ -99,6 +102,15 @@ mod tests {
         assert_eq!(count("fields", json!({ "anyOf": [object, { "type": "null" }] })), 1);
         assert_eq!(count("berths", json!({ "type": "array", "items": object })), 1);
         assert_eq!(count("fields", json!({ "type": "object", "description": "The fields to change." })), 1);
+    }
+
+    #[test]
+    fn an_optional_payload_is_advice() {
+        let mut tool = tool_with("eventData", json!({ "type": "object" }));
+        tool["inputSchema"]["required"] = json!([]);
+        assert_eq!(findings(&RULE, tool.clone())[0].level, Level::Info);
+        tool["inputSchema"]["required"] = json!(["eventData"]);
+        assert_eq!(findings(&RULE, tool)[0].level, Level::Warning);
     }
 
     #[test]

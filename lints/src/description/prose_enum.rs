@@ -19,6 +19,9 @@ const STATES_VALUES: Keywords =
     Keywords::of(&[Keyword::Enum, Keyword::Const, Keyword::Pattern, Keyword::Format, Keyword::Properties]);
 
 fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
+    for flag in tool.input_nodes().filter(|node| node.types().contains(Type::Boolean)) {
+        check_fixed_flag(flag, report);
+    }
     for input in inputs(tool) {
         for claim in input.claims {
             let ClaimKind::ClosedSet { values, combinable } = &claim.kind else { continue };
@@ -40,6 +43,25 @@ fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
                 let shown = list(values.iter().map(|value| code(value)), "and");
                 finding.help(format!("declare {shown} as an enum")).fix(fix(input, members));
             }
+        }
+    }
+}
+
+/// A flag that "must be true", whatever else is sent, has one allowed value.
+fn check_fixed_flag(flag: Node<'_>, report: &mut Report<'_>) {
+    let Some(text) = flag.description().filter(|_| !flag.keywords().intersects(STATES_VALUES)) else {
+        return;
+    };
+    for (words, value) in [("must be true", true), ("must be false", false)] {
+        let Some(start) = text.find(words) else { continue };
+        let sentence = sentence_at(text, start).trim_end_matches(['.', ')', ' ']);
+        if sentence.ends_with(words) && !mentions(sentence, "if|when|for|unless|with") {
+            let message = format!("{} {words}, but only prose says so", code(flag.name()));
+            report
+                .at(flag.pointer_to(Keyword::Description), message)
+                .on_range(start..start + words.len())
+                .level(Level::Info)
+                .help(format!("remove the parameter, or add `\"const\": {value}`"));
         }
     }
 }
@@ -165,6 +187,16 @@ mod tests {
         let mut tool = tool_with("drives", json!({ "type": "string", "description": TEXT }));
         tool["description"] = json!("Rows. Takes a comma-separated list of drives.");
         assert!(findings(&RULE, tool).is_empty());
+    }
+
+    #[test]
+    fn a_flag_with_one_allowed_value_is_advice() {
+        let count = |text: &str| {
+            findings(&RULE, tool_with("tow", json!({ "type": "boolean", "description": text }))).len()
+        };
+        assert_eq!(count("Whether to tow (currently must be true)."), 1);
+        assert_eq!(count("If it is stormy, this must be true."), 0);
+        assert_eq!(count("It must be true to tow a barge."), 0);
     }
 
     #[test]

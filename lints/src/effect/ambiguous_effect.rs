@@ -45,7 +45,10 @@ fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
         None => report.at(Pointer::ROOT, message),
     };
     finding.help("set `readOnlyHint`, and start the description with what the tool returns or changes");
-    if verb.is_none() || tool.input_nodes().filter_map(Node::description).any(effect::is_mentioned) {
+    if verb.is_none()
+        || tool.effect().wording.runs
+        || tool.input_nodes().filter_map(Node::description).any(effect::is_mentioned)
+    {
         finding.level(Level::Info);
     }
 }
@@ -67,6 +70,7 @@ mod tests {
     fn a_vague_verb_is_a_warning_and_a_bare_noun_is_advice() {
         assert_eq!(level("berths", "Manages the berths of a harbour."), Some(Level::Warning));
         assert_eq!(level("berths", "The berths of a harbour."), Some(Level::Info));
+        assert_eq!(level("crane", "Runs the crane to the end of the pier."), Some(Level::Info));
         assert_eq!(level("berths", "Manages berths: lists or deletes them."), None);
         assert_eq!(level("berths", "Satamapaikkojen hallinta päivittäin."), None);
     }

@@ -9,10 +9,10 @@ mod stdout_write;
 mod uncertain;
 mod unread_definitions;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::hash::Hash;
 use toolvet_core::engine::Settings;
-use toolvet_core::{Catalog, Finding, Operation};
+use toolvet_core::{Catalog, Finding, Level, Operation};
 
 pub(crate) use uncertain::{add_variants, soften};
 
@@ -40,12 +40,15 @@ pub(crate) fn grade(findings: &mut Vec<Finding>, catalog: &Catalog, settings: &S
 /// item's finding, and what identifies its subject.
 pub fn drop_consequences<T, S: Hash + Eq + Copy>(items: &mut Vec<T>, view: impl Fn(&T) -> (&Finding, S)) {
     crate::code::drop_twins(items, &view);
-    let (mut lost_text, mut lost_schemas) = (FxHashSet::default(), FxHashSet::default());
+    let (mut lost_text, mut lost_schemas) = (FxHashMap::default(), FxHashSet::default());
     for (finding, subject) in items.iter().map(&view) {
         if finding.rule.id == description_lost::RULE.id {
             let moved = finding.fix.iter().flat_map(|fix| &fix.patch).map(Operation::path);
-            lost_text
-                .extend(moved.chain([&finding.pointer]).map(|path| (subject, described(path).to_string())));
+            lost_text.extend(
+                moved
+                    .chain([&finding.pointer])
+                    .map(|path| ((subject, described(path).to_string()), finding.level)),
+            );
         } else if finding.rule.id == schema_lost::RULE.id {
             lost_schemas.insert((subject, finding.pointer.to_string()));
         }
@@ -58,7 +61,9 @@ pub fn drop_consequences<T, S: Hash + Eq + Copy>(items: &mut Vec<T>, view: impl 
         let (pointer, family) = (finding.pointer.as_str(), finding.rule.family);
         let is_about_lost_text = MISSING_TEXT.contains(&finding.rule.id);
         let mut ancestors = pointer.match_indices('/').map(|(end, _)| &pointer[..end]).chain([pointer]);
-        !(is_about_lost_text && lost_text.contains(&(subject, described(pointer).into()))
+        let loss = || lost_text.get(&(subject, described(pointer).into()));
+        !(is_about_lost_text && loss().is_some()
+            || finding.rule.id == "opaque-object" && loss() > Some(&Level::Info)
             || (is_about_lost_text || family == "schema")
                 && ancestors.any(|it| lost_schemas.contains(&(subject, it.into()))))
     });

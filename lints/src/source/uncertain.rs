@@ -34,10 +34,19 @@ pub fn add_variants(catalog: &Catalog, settings: &Settings, findings: &mut Vec<F
     }
 }
 
-/// What rests on an assumption yields no error and no fix.
+/// What rests on an assumption yields no error and no fix, and what the SDK has no place for is advice.
 pub fn soften(catalog: &Catalog, findings: &mut [Finding]) {
     let is_assumed = |index: usize| catalog.subjects.get(index).is_some_and(|subject| subject.assumed);
     for finding in findings.iter_mut().filter(|finding| finding.subject.is_some_and(is_assumed)) {
         (finding.level, finding.fix) = (finding.level.min(Level::Warning), None);
+    }
+    let takes_no_enum =
+        |index: usize| catalog.subjects.get(index).is_some_and(|subject| subject.takes_no_enum);
+    for finding in
+        findings.iter_mut().filter(|it| it.rule.id == "prose-enum" && it.subject.is_some_and(takes_no_enum))
+    {
+        finding
+            .level(Level::Info)
+            .help("a tag cannot hold an enum, so give the tool an explicit `InputSchema`");
     }
 }

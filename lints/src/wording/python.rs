@@ -127,6 +127,9 @@ fn untyped(parameter: &str, default: Scalar, pointer: &Pointer) -> Wording {
 fn text_lost(place: Place, fields: &[LostText]) -> Wording {
     let (place, safety) = match place {
         Place::Annotated => ("a plain string in `Annotated`, which this SDK ignores", Safety::Safe),
+        Place::Union => {
+            ("a plain string in an `Annotated` inside a union, where no SDK reads it", Safety::Safe)
+        }
         Place::AttributeDocstring => ("in an attribute docstring, which pydantic ignores", Safety::Safe),
         Place::Docstring => ("only in the docstring", Safety::Safe),
         Place::ReplacedDocstring => ("in a docstring that `description=` replaces", Safety::Safe),

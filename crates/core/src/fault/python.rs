@@ -95,6 +95,8 @@ pub enum Scalar {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
     Annotated,
+    /// A plain string in an `Annotated` that is one member of a union.
+    Union,
     Comment,
     ReplacedDocstring,
     AttributeDocstring,

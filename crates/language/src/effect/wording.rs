@@ -16,6 +16,8 @@ pub struct Wording {
     pub evidence: Option<Evidence>,
     /// Whether that verb fits reading and writing alike, as "manage" and "run" do.
     pub vague: bool,
+    /// Whether it is one such as "run", which a model at least takes for an act.
+    pub runs: bool,
 }
 
 pub fn of(name: &str, description: &str) -> Wording {
@@ -29,7 +31,7 @@ pub fn of(name: &str, description: &str) -> Wording {
                 field: "description",
                 range: Phrase::new(Verb::Writes, word, description, std::iter::empty()).range,
             });
-        return Wording { action: Action::Writes, evidence: saving.or(wording.evidence), vague: false };
+        return Wording { action: Action::Writes, evidence: saving.or(wording.evidence), ..wording };
     }
     wording
 }
@@ -73,6 +75,7 @@ pub fn judge(name: &str, description: &str) -> Wording {
     Wording {
         action: if disclaimed { Action::Reads } else { action },
         vague: matches!(phrase.verb, Verb::Vague | Verb::Runs),
+        runs: phrase.verb == Verb::Runs,
         evidence: Some(Evidence { field, range: phrase.range }),
     }
 }

@@ -26,7 +26,7 @@ pub static FREE_TEXT: Words = Words::new(
 
 /// In the same sentence, these make the name another system's, or one that is rightly absent.
 pub const ELSEWHERE: &str = "not|no|never|instead of|deprecated|removed|formerly|legacy|url|api|query parameter|header|e.g|like|such as|\
-    if available|mcp server|another server|other server|built-in|your|response|result|returned";
+    if available|mcp server|another server|other server|built-in|your|response|result|returned|injected";
 pub const IMPLICIT: &str = "ctx|context|self|cls|args|kwargs|none|params|arguments|note|required|optional";
 pub static DISPATCHED: Words = Words::new("tool tools toolset");
 

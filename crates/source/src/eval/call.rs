@@ -303,10 +303,23 @@ impl Machine<'_> {
         }
         self.release(env);
         let value = self.meet(value);
+        let value = self.as_declared(closure, value);
         self.leave_frame(frame, value);
         self.stack.running.pop();
         self.reserve = reserve;
         yielded.unwrap_or(value)
+    }
+
+    /// In a handler, a result of unknown origin is an instance of the project's class that its function
+    /// declares, as with a client that is kept in the request's context.
+    fn as_declared(&mut self, closure: &Closure, result: Value) -> Value {
+        let is_kept = matches!(self.term(result), Some(Term::Member(..) | Term::Index(..)))
+            || matches!(result.kind, Kind::OneOf(_))
+                && self.choices(result).into_iter().all(|it| matches!(self.term(it), Some(Term::Member(..))));
+        let is_open = self.trace.is_some() && is_kept && !self.holds_argument(result);
+        let declared = closure.syntax.returns.as_ref().filter(|_| is_open);
+        let typed = declared.and_then(|it| self.language().stand_in(self, closure.env, it));
+        typed.filter(|it| matches!(it.kind, Kind::Object(_))).map_or(result, |it| it.maybe_if(result.maybe))
     }
 
     /// Returns from the running function.

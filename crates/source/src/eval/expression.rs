@@ -131,18 +131,27 @@ impl Machine<'_> {
         let values = exprs.iter().map(|expr| {
             let value = self.eval(env, expr);
             // What a handler puts into a string is shown where it does so.
-            if self.is_tracing() && self.text_of(value).is_none() {
-                value.shown_at(env.at(expr.range))
-            } else {
-                value
+            match value.kind {
+                _ if !self.is_tracing() => value,
+                Kind::Text(id) => self[id].only_hole().map_or(value, |it| it.shown_at(env.at(expr.range))),
+                _ => value.shown_at(env.at(expr.range)),
             }
         });
         values.collect()
     }
 
     fn literal(&mut self, value: &str, contents: Range, at: At) -> Value {
+        let known =
+            self.heap.literals.get(&at).filter(|it| self.is_tracing() && self.str(**it) == Some(value));
+        if let Some(&known) = known {
+            return known;
+        }
         let text = self.span(at.on(contents)).map_or_else(Text::hole, |span| Text::literal(span, value));
-        self.new_text(text, at)
+        let text = self.new_text(text, at);
+        if self.is_tracing() {
+            self.heap.literals.insert(at, text);
+        }
+        text
     }
 
     fn operation(&mut self, env: Env, operator: Operator, operands: &[Expr], at: At) -> Value {

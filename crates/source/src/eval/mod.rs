@@ -88,6 +88,8 @@ struct Heap {
     models: Vec<Rc<dyn Model>>,
     choices: Vec<Box<[Value]>>,
     lazies: Vec<scope::Lazy>,
+    /// The string literals that handlers have evaluated, most of them many times.
+    literals: FxHashMap<At, Value>,
     /// The keys of maps that are not strings, by the name that they are held under.
     keys: FxHashMap<crate::ir::Name, Value>,
 }

@@ -6,12 +6,15 @@ use super::{At, Call, Kind, Machine, SymbolId, Value};
 use crate::ir::{Logical, Name, Operator};
 
 /// A path longer than this is no library's.
-const MAX_PATH_STEPS: usize = 24;
+const MAX_PATH_STEPS: u8 = 24;
 
 #[derive(Clone)]
 pub struct Symbol {
     pub term: Term,
     pub at: At,
+    /// The root that it is reached from by members, items and calls alone, and in how many steps.
+    root: Option<(SymbolId, u8)>,
+    is_inert: bool,
 }
 
 #[derive(Clone)]
@@ -52,8 +55,42 @@ pub enum Root {
 
 impl Machine<'_> {
     pub fn new_symbol(&mut self, term: Term, at: At) -> Value {
-        self.heap.symbols.push(Symbol { term, at });
+        let root = match &term {
+            Term::Root(_) => Some((SymbolId(self.heap.symbols.len() as u32), 1)),
+            Term::Member(inner, _) | Term::Index(inner, _) | Term::Item(inner) | Term::Call(inner, _) => {
+                let root = self.symbol(*inner).and_then(|inner| inner.root);
+                root.filter(|(_, steps)| *steps < MAX_PATH_STEPS).map(|(root, steps)| (root, steps + 1))
+            }
+            _ => None,
+        };
+        let are_inert = |parts: &[Value]| parts.iter().all(|&part| self.is_inert(part));
+        let is_inert = match &term {
+            Term::Root(root) => *root != Root::Arguments,
+            _ if self.trace.is_none() => true,
+            Term::Member(inner, _) | Term::Item(inner) | Term::Not(inner) => self.is_inert(*inner),
+            Term::Index(object, key) => are_inert(&[*object, *key]),
+            Term::Call(callee, call) => self.is_inert(*callee) && call.values().all(|it| self.is_inert(it)),
+            Term::Operation(_, sides) | Term::Logical(_, sides) | Term::Either(sides) => are_inert(sides),
+            Term::Mixture(parts) => are_inert(parts),
+        };
+        self.heap.symbols.push(Symbol { term, at, root, is_inert });
         at.value(Kind::Symbol(SymbolId::last_of(&self.heap.symbols)))
+    }
+
+    /// Whether no argument of a tool can be in a value, now or later. Most of what a handler computes
+    /// is so, and a search for arguments can pass it by.
+    pub fn is_inert(&self, value: Value) -> bool {
+        match value.kind {
+            Kind::Symbol(id) => self.heap.symbols[id.index()].is_inert,
+            Kind::Text(id) => self[id]
+                .holes
+                .iter()
+                .all(|hole| !matches!(hole.kind, Kind::Text(_) | Kind::OneOf(_)) && self.is_inert(*hole)),
+            Kind::OneOf(id) => self.heap.choices[id.index()].iter().all(|&it| self.is_inert(it)),
+            Kind::Object(id) => self.is_from_before(id),
+            Kind::List(_) | Kind::Function(_) => false,
+            _ => true,
+        }
     }
 
     pub fn new_root(&mut self, root: Root, at: At) -> Value {
@@ -100,8 +137,8 @@ impl Machine<'_> {
     }
 
     pub fn root_of(&self, value: Value) -> Option<&Root> {
-        let first = self.lineage_of(value).take(MAX_PATH_STEPS).last()?;
-        if let Term::Root(root) = self.term(first)? { Some(root) } else { None }
+        let (root, _) = self.symbol(value)?.root?;
+        if let Term::Root(root) = &self.heap.symbols[root.index()].term { Some(root) } else { None }
     }
 
     /// The library that a symbol comes from; empty for a global.
@@ -111,7 +148,8 @@ impl Machine<'_> {
 
     /// How a symbol is reached from its library: `pydantic.Field`, `JSON.parse`, `axios.create().get`.
     pub fn path_of(&self, value: Value) -> Option<String> {
-        let mut path = String::from(self.library_of(value)?);
+        let library = self.library_of(value)?;
+        let mut path = String::with_capacity(64) + library;
         let steps: Vec<_> = self.lineage_of(value).filter_map(|step| self.term(step)).collect();
         for step in steps.into_iter().rev() {
             match step {

@@ -35,6 +35,11 @@ impl Template {
         Self { text: self.text.slice(range), holes }
     }
 
+    /// The value, where this is nothing but its conversion to a string.
+    pub fn only_hole(&self) -> Option<Value> {
+        self.holes.first().copied().filter(|_| self.text.as_str().len() == HOLE.len_utf8())
+    }
+
     /// Other text with the same holes, as after trimming.
     pub fn changed(&self, change: impl FnOnce(&Text) -> Text) -> Self {
         Self { text: change(&self.text), holes: self.holes.clone() }

@@ -181,6 +181,8 @@ impl Machine<'_> {
     pub(super) fn note_modelled_call(&mut self, callee: Value, call: &Call, result: Value) {
         let shows_parts =
             matches!(result.kind, Kind::Symbol(_) | Kind::OneOf(_) | Kind::List(_) | Kind::Object(_));
+        // A model need not run a callback, as that of `sort` does not.
+        call.values().filter(|it| matches!(it.kind, Kind::Function(_))).for_each(|it| self.note_use(it));
         if self.trace.is_none() || shows_parts || self.text_of(result).is_some_and(|text| text.has_hole()) {
             return;
         }
@@ -227,7 +229,7 @@ impl Machine<'_> {
 
     /// Tells that a model depends on a value in a way that its result does not show.
     pub fn note_use(&mut self, value: Value) {
-        if self.trace.is_some() && (!value.is_scalar() || self.is_text(value)) {
+        if self.trace.is_some() && !self.is_inert(value) {
             self.add_event(EventKind::Used(value), value.at);
         }
     }
@@ -367,7 +369,9 @@ impl Machine<'_> {
             if let Some(Term::Root(Root::Arguments)) = self.term(value) {
                 return true;
             }
-            waiting.extend(self.parts(value));
+            if !(value.is_unknown() && self.is_inert(value)) {
+                waiting.extend(self.parts(value));
+            }
         }
         true
     }

@@ -13,6 +13,11 @@ const MAX_STEPS: usize = 12;
 /// The keys that lead from the arguments to a value. Empty for the arguments as a whole.
 pub type Path<'r> = Vec<&'r str>;
 
+/// As a finding names it.
+pub fn dotted(path: &[&str]) -> String {
+    path.iter().copied().filter(|&step| step != ITEM).collect::<Vec<_>>().join(".")
+}
+
 /// Whether the schema's `properties` are all that a client is told of.
 pub fn are_all_known(definition: &Json) -> bool {
     let Some(input) = definition.get("inputSchema").filter(|input| input.is_certain()) else { return false };
@@ -26,6 +31,9 @@ pub fn are_all_known(definition: &Json) -> bool {
 impl<'r> Run<'r, '_> {
     /// The path of a value that is an argument, or a part of one, and nothing else.
     pub(super) fn path_of(&self, value: Value) -> Option<Path<'r>> {
+        if self.machine.root_of(value) != Some(&Root::Arguments) {
+            return None;
+        }
         let mut path = Vec::new();
         for step in self.machine.lineage_of(value).take(MAX_STEPS) {
             match self.machine.term(step)? {
@@ -61,7 +69,7 @@ impl<'r> Run<'r, '_> {
             schema = if step == ITEM { typed.key("items") } else { typed.key("properties").key(step) };
             typed = self.typed(schema.clone())?;
         }
-        let name = path.iter().copied().filter(|&step| step != ITEM).collect::<Vec<_>>().join(".");
+        let name = dotted(path);
         (!name.is_empty()).then_some(Argument { name, schema, typed })
     }
 

@@ -54,8 +54,8 @@ impl<'r> Run<'r, '_> {
                     behaviour.sinks.extend(new.into_iter().filter(|sink| !vetted.contains(&sink.argument)));
                     vetted.extend(self.vetted_by(&outcall, is_known));
                     is_understood &= is_known;
-                    if let Some((_, symbol)) = result.identity().filter(|_| !self.idle.has_effect.take()) {
-                        self.idle.understood.borrow_mut().insert(symbol, is_known);
+                    if let Some((_, symbol)) = result.identity().filter(|_| !self.calls.has_effect.take()) {
+                        self.calls.idle.borrow_mut().insert(symbol, is_known);
                     }
                 }
                 EventKind::Stored { object, .. } => is_understood &= self.is_data(object),
@@ -71,7 +71,7 @@ impl<'r> Run<'r, '_> {
     }
 
     fn known_as_idle(&self, call: Value) -> Option<bool> {
-        self.idle.understood.borrow().get(&call.identity()?.1).copied()
+        self.calls.idle.borrow().get(&call.identity()?.1).copied()
     }
 
     /// The arguments that a call may have refused: code that is not seen, or a search for what needs an escape.
@@ -97,9 +97,9 @@ impl<'r> Run<'r, '_> {
     fn add_call(&self, outcall: &Outcall<'r>, behaviour: &mut Behaviour) -> bool {
         let receiver = self.machine.as_member(outcall.callee).map(|(receiver, _)| receiver);
         let is_on_reply = receiver.is_some_and(|receiver| self.is_reply(receiver));
-        let path = self.machine.path_of(outcall.callee).filter(|_| !is_on_reply);
+        let path = || self.machine.path_of(outcall.callee).filter(|_| !is_on_reply);
         let first = outcall.call.argument(0);
-        match path.as_deref().and_then(libraries::action) {
+        match self.action(outcall.callee).filter(|_| !is_on_reply) {
             Some(Action::Request) => self.add_request(outcall, behaviour),
             Some(Action::Shell) => self.add_process(outcall, true, behaviour),
             Some(Action::Process) => {
@@ -111,7 +111,7 @@ impl<'r> Run<'r, '_> {
             }
             Some(Action::WritesFile) => self.add_file_write(outcall, receiver, behaviour),
             Some(Action::OpensFile) => {
-                let is_method = path.is_some_and(|path| path.contains("()"));
+                let is_method = path().is_some_and(|path| path.contains("()"));
                 let mode = outcall.call.get(usize::from(!is_method), "mode");
                 match mode.map(|mode| self.machine.str(mode).map(|mode| mode.contains(['w', 'a', 'x', '+'])))
                 {
@@ -135,7 +135,8 @@ impl<'r> Run<'r, '_> {
                 self.add_request(outcall, behaviour);
                 return false;
             }
-            None if path.is_some_and(|path| path.starts_with('%'))
+            None if self.machine.library_of(outcall.callee) == Some("")
+                && path().is_some_and(|path| path.starts_with('%'))
                 || LOGGING_METHODS.contains(&outcall.name) => {}
             None => {
                 return DATA_METHODS.contains(outcall.name) && receiver.is_some_and(|it| self.is_data(it));
@@ -144,18 +145,22 @@ impl<'r> Run<'r, '_> {
         true
     }
 
+    fn action(&self, callee: Value) -> Option<Action> {
+        let (_, symbol) = callee.identity().filter(|_| self.machine.library_of(callee).is_some())?;
+        let look_up = || libraries::action(&self.machine.path_of(callee)?);
+        *self.calls.actions.borrow_mut().entry(symbol).or_insert_with(look_up)
+    }
+
     /// Whether a value is, or is made of, what a request or a file gave; or a client's own settings.
     fn is_reply(&self, value: Value) -> bool {
         self.machine.lineage_of(value).take(16).any(|step| match self.machine.term(step) {
-            // Most steps are methods of data, and making each one's path is slow.
             Some(Term::Call(callee, _))
                 if self.machine.as_member(*callee).is_some_and(|it| is_plain_method(it.1)) =>
             {
                 false
             }
             Some(Term::Call(callee, _)) => {
-                let action = self.machine.path_of(*callee).and_then(|path| libraries::action(&path));
-                matches!(action, Some(Action::Request | Action::ReadsFile | Action::OpensFile))
+                matches!(self.action(*callee), Some(Action::Request | Action::ReadsFile | Action::OpensFile))
             }
             Some(Term::Member(_, name)) => matches!(name.as_str(), "headers" | "cookies" | "params"),
             _ => false,
@@ -170,8 +175,7 @@ impl<'r> Run<'r, '_> {
             (Kind::Object(id), _) => self.machine[id].class.is_none(),
             (_, Some(Term::Root(Root::Arguments | Root::Thrown) | Term::Operation(..))) => true,
             (_, Some(Term::Root(Root::Library(_)))) => {
-                let is_computed = self.machine.path_of(value).and_then(|path| libraries::action(&path));
-                self.is_reply(value) || is_computed == Some(Action::Computes)
+                self.is_reply(value) || self.action(value) == Some(Action::Computes)
             }
             _ => false,
         }
@@ -328,6 +332,7 @@ impl<'r> Run<'r, '_> {
             waiting.extend(self.machine.parts(value).into_iter().take(8));
         }
         is_housekeeping(&words)
+            || words.contains(".lock")
             || self.route(outcall.event.frame).iter().any(|step| is_housekeeping(&step.callee))
     }
 
@@ -338,7 +343,7 @@ impl<'r> Run<'r, '_> {
         summary: String,
         behaviour: &mut Behaviour,
     ) {
-        self.idle.has_effect.set(true);
+        self.calls.has_effect.set(true);
         let anchor = (self.place)(outcall.event.at);
         let is_known = |effect: &Effect| {
             effect.summary == summary && (kind != EffectKind::Stdout || effect.anchor == anchor)

@@ -5,7 +5,7 @@ use toolvet_core::Json;
 use toolvet_core::behaviour::{Demand, Guard};
 
 use super::Run;
-use super::arguments::Path;
+use super::arguments::{Path, dotted};
 use super::exits::Exit;
 use crate::eval::{Assumption, At, ConditionId, EventKind, FrameId, Kind, Term, Value};
 use crate::ir::{Logical, Operator};
@@ -40,7 +40,7 @@ impl<'r> Run<'r, '_> {
         let failures = self.failures(exits);
         // Whatever comes past such a test has only avoided another failure.
         let failing: FxHashSet<_> =
-            failures.iter().filter_map(|it| self.tests(it.path).next()).map(key).collect();
+            failures.iter().filter_map(|it| self.deciding_test(it.path)).map(key).collect();
         let mut guards = self.validations(&failing);
         for failure in &failures {
             let Some((last, _)) = self.tests(failure.path).next() else { continue };
@@ -94,6 +94,12 @@ impl<'r> Run<'r, '_> {
         })
     }
 
+    /// The latest test on a path, unless an exception was caught since.
+    fn deciding_test(&self, path: Option<ConditionId>) -> Option<(Value, bool)> {
+        let latest = self.machine.conditions(path).find(|it| !matches!(it.assumption, Assumption::Chance))?;
+        if let Assumption::Test(test, holds) = latest.assumption { Some((test, holds)) } else { None }
+    }
+
     /// The tests on a path, innermost first.
     fn tests(&self, path: Option<ConditionId>) -> impl Iterator<Item = (Value, bool)> {
         self.machine.conditions(path).filter_map(|condition| match condition.assumption {
@@ -122,6 +128,7 @@ impl<'r> Run<'r, '_> {
     fn cases(&self, test: Value, holds: bool, depth: usize) -> Vec<Case<'r>> {
         match self.machine.term(test) {
             _ if depth == 0 => vec![vec![Fact::Other]],
+            _ if let Some(absences) = self.none_given(test, holds) => vec![absences],
             Some(Term::Not(inner)) => self.cases(*inner, !holds, depth - 1),
             Some(Term::Logical(operator, sides)) => {
                 let [left, right] = sides.map(|side| self.cases(side, holds, depth - 1));
@@ -145,6 +152,35 @@ impl<'r> Run<'r, '_> {
                 if holds { facts.map(|fact| vec![fact]).collect() } else { vec![facts.collect()] }
             }
         }
+    }
+
+    /// What a test says that finds nothing left of a filtered list of arguments, as in
+    /// `[url, text].filter(Boolean).length !== 1`.
+    fn none_given(&self, test: Value, holds: bool) -> Option<Case<'r>> {
+        let list = match self.machine.term(test) {
+            Some(Term::Operation(Operator::Equal | Operator::LooselyEqual, [length, count])) => {
+                self.counted(*length).filter(|_| count.number() == Some(if holds { 0.0 } else { 1.0 }))?
+            }
+            _ if holds => return None,
+            _ => self.counted(test).unwrap_or(test),
+        };
+        let Kind::List(id) = list.kind else { return None };
+        let absence = |item: &Value| self.path_of(*item).filter(|path| item.maybe && path.len() == 1);
+        let absences: Case<'r> = self.machine[id]
+            .items
+            .iter()
+            .map(|item| absence(item).map(Fact::Absent))
+            .collect::<Option<_>>()?;
+        (absences.len() > 1).then_some(absences)
+    }
+
+    /// What a value is the length of.
+    fn counted(&self, length: Value) -> Option<Value> {
+        if let Some((callee, call)) = self.machine.as_result(length) {
+            return (self.machine.path_of(callee)? == "len").then(|| call.argument(0));
+        }
+        let (owner, name) = self.machine.as_member(length)?;
+        (name == "length" && self.path_of(owner).is_none_or(|path| !path.is_empty())).then_some(owner)
     }
 
     fn comparison(&self, operator: Operator, [left, right]: [Value; 2], holds: bool) -> Option<Fact<'r>> {
@@ -179,11 +215,7 @@ impl<'r> Run<'r, '_> {
         let call = self.machine.as_result(measured);
         let function = call.and_then(|(callee, _)| self.machine.path_of(callee)).unwrap_or_default();
         let given = call.map(|(_, call)| call.argument(0));
-        let is_length = |&(owner, name): &(Value, &str)| {
-            name == "length" && self.path_of(owner).is_none_or(|path| !path.is_empty())
-        };
-        let counted = self.machine.as_member(measured).filter(is_length).map(|it| it.0);
-        if let Some(counted) = counted.or(given.filter(|_| function == "len")) {
+        if let Some(counted) = self.counted(measured) {
             let path = self.path_or_default(counted)?;
             let is_array = self.definition.pointer(&self.argument(&path)?.typed)?.get_str("type")? == "array";
             let keyword = [["minLength", "maxLength"], ["minItems", "maxItems"]][usize::from(is_array)]
@@ -270,6 +302,9 @@ impl<'r> Run<'r, '_> {
         let mut waiting: Vec<_> = self.tests(path).map(|(test, holds)| (test, holds, false)).collect();
         for _ in 0..400 {
             let Some((value, holds, is_examined)) = waiting.pop() else { break };
+            if self.machine.is_inert(value) {
+                continue;
+            }
             if let Some(own) = self.path_of(value) {
                 if is_examined && !own.is_empty() && own.starts_with(argument) {
                     return true;
@@ -350,7 +385,7 @@ fn demand<'r>(case: &[Fact<'r>]) -> Option<(Path<'r>, Demand)> {
         Fact::Absent(path) => {
             let others = facts.map(|fact| if let Fact::Absent(other) = fact { Some(other) } else { None });
             let others = others.collect::<Option<Vec<_>>>()?.into_iter().filter(|other| *other != path);
-            let mut names: Vec<String> = others.map(|other| other.join(".")).collect();
+            let mut names: Vec<String> = others.map(|other| dotted(other)).collect();
             names.dedup();
             (path, if names.is_empty() { Demand::Present } else { Demand::AnyOf(names) })
         }
@@ -365,6 +400,8 @@ fn demand<'r>(case: &[Fact<'r>]) -> Option<(Path<'r>, Demand)> {
                 // The path is read from its end.
                 all.splice(..0, more.iter().filter(|it| !members.contains(it)).cloned());
             }
+            // With one value, it is a special case whose other branch could not be followed to its end.
+            (all.len() > 1).then_some(())?;
             (path, Demand::Fits(Json::object([("enum", Json::array(all))])))
         }
         Fact::Breaks(path, keyword, limit) => facts

@@ -37,6 +37,9 @@ const fn row(libraries: &'static str, names: &'static str, action: Action) -> Ro
 
 pub const METHODS: [&str; 7] = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"];
 
+/// Their functions give plain data, so `os.getenv(name).replace(...)` is a method of a string.
+const GIVE_DATA: &[&str] = &["os", "shutil", "glob", "fs", "fs-extra", "graceful-fs", "console", "process"];
+
 /// The first row that fits holds.
 const ROWS: &[Row] = &[
     row(
@@ -214,6 +217,9 @@ pub fn action(path: &str) -> Option<Action> {
     let ends = path.match_indices(['.', '/', '(']).map(|(end, _)| end).chain([path.len()]);
     let rows = ends.filter_map(|end| {
         let (names, rest) = (BY_LIBRARY.get(&path[..end])?, &path[end..]);
+        if GIVE_DATA.contains(&&path[..end]) && rest.contains(['(', '[']) {
+            return None;
+        }
         let name = if rest.is_empty() || rest.ends_with("()") { "()" } else { rest.rsplit('.').next()? };
         names.get(name).or(names.get("*")).copied()
     });
@@ -241,6 +247,8 @@ mod tests {
             ("console.log", Prints),
             ("console.error", Computes),
             ("os.path.join", Computes),
+            ("os.replace", WritesFile),
+            ("os.path.normpath().replace", Computes),
         ] {
             assert_eq!(action(path), Some(expected), "{path}");
         }
@@ -248,7 +256,14 @@ mod tests {
 
     #[test]
     fn a_library_whose_name_only_starts_alike_is_not_known() {
-        for path in ["requests_cache.get", "fetcher", "openai.files.delete", "osmapi.remove"] {
+        for path in [
+            "requests_cache.get",
+            "fetcher",
+            "openai.files.delete",
+            "osmapi.remove",
+            "os.listdir().remove",
+            "os.environ[].replace",
+        ] {
             assert_eq!(action(path), None, "{path}");
         }
     }

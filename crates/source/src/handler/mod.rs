@@ -58,12 +58,14 @@ pub enum Results {
     Converted,
 }
 
-/// The calls that have no effect to show, since handlers share most of theirs.
+/// What is known of the calls that leave the project, since handlers share most of theirs.
 #[derive(Default)]
-struct IdleCalls {
-    /// By the symbol that each gave, whether it is known what it does.
-    understood: RefCell<FxHashMap<usize, bool>>,
+struct KnownCalls {
+    /// Those with no effect to show: by the symbol that each gave, whether it is known what it does.
+    idle: RefCell<FxHashMap<usize, bool>>,
     has_effect: Cell<bool>,
+    /// By symbol, what calling it does.
+    actions: RefCell<FxHashMap<usize, Option<libraries::Action>>>,
 }
 
 /// One run of a handler, and what is needed to describe it.
@@ -75,7 +77,7 @@ struct Run<'r, 'f> {
     result: Value,
     /// Gives one anchor for one place, whichever tool reaches it.
     place: &'r dyn Fn(At) -> Anchor,
-    idle: &'r IdleCalls,
+    calls: &'r KnownCalls,
 }
 
 /// What each handler does, in the same order. `anchor` makes an anchor for a place.
@@ -84,9 +86,9 @@ pub fn read_all(
     handlers: &[(&Json, &Handler)],
     anchor: &dyn Fn(&Machine<'_>, At) -> Anchor,
 ) -> Vec<Behaviour> {
-    let idle = IdleCalls::default();
+    let calls = KnownCalls::default();
     let mut behaviours: Vec<_> =
-        handlers.iter().map(|(definition, it)| read(machine, definition, it, &idle, anchor)).collect();
+        handlers.iter().map(|(definition, it)| read(machine, definition, it, &calls, anchor)).collect();
     // Code that several tools share reads what only some of them declare.
     let declared: FxHashSet<Anchor> =
         behaviours.iter().flat_map(|it| &it.reads).map(|read| read.anchor).collect();
@@ -108,7 +110,7 @@ fn read(
     machine: &mut Machine<'_>,
     definition: &Json,
     handler: &Handler,
-    idle: &IdleCalls,
+    calls: &KnownCalls,
     anchor: &dyn Fn(&Machine<'_>, At) -> Anchor,
 ) -> Behaviour {
     let (result, trace) = machine.traced(&mut |machine| {
@@ -117,7 +119,7 @@ fn read(
     });
     let machine = &*machine;
     let run =
-        Run { machine, trace: &trace, handler, definition, result, idle, place: &|at| anchor(machine, at) };
+        Run { machine, trace: &trace, handler, definition, result, calls, place: &|at| anchor(machine, at) };
     let mut behaviour = Behaviour {
         handler: (run.place)(handler.at),
         stopped_at: trace.stopped_at.map(run.place),

@@ -62,6 +62,7 @@ impl<'r> Run<'r, '_> {
             spellings.take(MAX_SPELLINGS).collect()
         };
         match (value.kind, machine.term(value)) {
+            (Kind::Text(id), _) if let Some(hole) = machine[id].only_hole() => either(&[hole]),
             (Kind::Text(id), _) => {
                 let (mut holes, mut parts) = (machine[id].holes.iter(), Vec::new());
                 for (index, literal) in machine[id].text.as_str().split(HOLE).enumerate() {
@@ -96,7 +97,8 @@ impl<'r> Run<'r, '_> {
             Term::Item(parts) | Term::Index(parts, _) => machine.as_result(*parts).map(|_| *parts),
             Term::Call(callee, call) => {
                 let (receiver, name) = machine.as_member(*callee)?;
-                if machine.path_of(*callee).is_some_and(|path| !path.contains("()")) {
+                let is_called = |step: Value| machine.as_result(step).is_some();
+                if machine.library_of(*callee).is_some() && !machine.lineage_of(*callee).any(is_called) {
                     let position = KEEPS_ARGUMENT.iter().find(|(function, _)| *function == name)?.1;
                     return call.arguments.get(position).copied();
                 }
@@ -124,8 +126,10 @@ impl<'r> Run<'r, '_> {
             match (self.path_of(value), value.kind) {
                 (Some(path), _) => return Some(path.first().copied().unwrap_or("arguments")),
                 (_, Kind::Object(id)) if self.trace.is_older(id) => {}
+                _ if self.machine.is_inert(value) => {}
                 // The last path may be absolute, and then the others do not count.
                 _ if let Some((callee, call)) = self.machine.as_result(value)
+                    && self.machine.as_member(callee).is_some_and(|it| it.1 == "resolve")
                     && self.machine.path_of(callee).is_some_and(|it| it.ends_with("path.resolve")) =>
                 {
                     waiting.extend(call.arguments.last());

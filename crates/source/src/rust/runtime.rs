@@ -3,9 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::{Rust, tools};
 use crate::compiled::Sources;
-use crate::eval::{At, Call, ClassId, Conventions, Entry, Env, Kind, Language, Machine, Model, Term, Value};
+use crate::eval::{
+    At, Call, ClassId, Conventions, Entry, Env, Kind, Language, Machine, Model, ObjectId, Term, Value,
+};
 use crate::ir::{self, Expr, Import, Operator};
 use crate::text::Text;
 
@@ -37,6 +41,20 @@ pub fn generic(machine: &Machine<'_>, kind: Value) -> (Option<String>, Vec<Value
         .map_or((kind, &[][..]), |(base, rest)| (*base, rest));
     (machine.as_member(base).map(|(_, name)| name.into()), arguments.into())
 }
+
+/// The project's enum and its variant, for the variant's name or a value that was made with it.
+fn variant<'m>(machine: &'m Machine<'_>, value: Value) -> Option<(ClassId, &'m str)> {
+    let made =
+        if let Kind::Object(id) = value.kind { machine.seen_state::<Variants>()?.0.get(&id) } else { None };
+    let name = made.copied().or(machine.as_result(value).map(|it| it.0)).unwrap_or(value);
+    let (owner, name) = machine.as_member(name).filter(|_| !value.maybe)?;
+    let Kind::Class(class) = owner.kind else { return None };
+    machine[class].syntax.fields.iter().any(|field| field.name.name == name).then_some((class, name))
+}
+
+/// For each record that is a variant of an enum, that variant.
+#[derive(Default)]
+struct Variants(FxHashMap<ObjectId, Value>);
 
 impl Rust {
     /// The item of this name: in `module`, if several files have one.
@@ -181,6 +199,13 @@ impl Language for Rust {
         let mut names = path.rsplit('.');
         Some(match (names.next()?, names.next()) {
             ("%generic", _) => machine.new_symbol(Term::Call(callee, call.clone().into()), at),
+            ("%variant", _) => match variant(machine, first).zip(variant(machine, call.argument(1))) {
+                Some((own, wanted)) if own.0 == wanted.0 => at.value(Kind::Bool(own.1 == wanted.1)),
+                _ => {
+                    machine.note_use(first);
+                    machine.mixture(&[first], at)
+                }
+            },
             ("%tool", _) => tools::register(machine, first, call.argument(1)),
             ("%include", _) => {
                 let folder = machine.syntax(at.module)?.file.path().parent()?;
@@ -232,6 +257,11 @@ impl Language for Rust {
 
     fn record_made(&self, machine: &mut Machine<'_>, record: Value, class: Option<Value>) -> Value {
         tools::note_record(machine, record, class);
+        if let (Kind::Object(id), Some(name)) =
+            (record.kind, class.filter(|&it| variant(machine, it).is_some()))
+        {
+            machine.state::<Variants>().0.insert(id, name);
+        }
         record
     }
 

@@ -66,7 +66,7 @@ pub fn definitions(writer: &mut Writer<'_, '_>, manifest: &Manifest) -> Vec<Writ
 
 fn write(writer: &mut Writer<'_, '_>, definition: Definition, manifest: &Manifest) -> Written {
     let mut json = writer.json(definition.value);
-    let mut assumed = false;
+    let (mut assumed, takes_no_enum) = (false, definition.is_official && json.get("inputSchema").is_none());
     if definition.kind == SubjectKind::Tool {
         // What the SDK sends by default is no sign of what an unknown option does.
         if json.partial {
@@ -95,7 +95,8 @@ fn write(writer: &mut Writer<'_, '_>, definition: Definition, manifest: &Manifes
         }
     }
     let handler = definition.handler.and_then(|it| handler::of(writer.machine, it, definition.is_official));
-    let subject = Subject { conditional: true, assumed, ..Subject::new(definition.kind, json) };
+    let subject =
+        Subject { conditional: true, assumed, takes_no_enum, ..Subject::new(definition.kind, json) };
     Written { subject, facts: std::mem::take(&mut writer.facts), handler }
 }
 

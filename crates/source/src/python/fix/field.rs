@@ -1,6 +1,6 @@
 //! Edits to a parameter or a model's field: its annotation, its `Field(...)` and its default.
 
-use toolvet_core::{Json, Span};
+use toolvet_core::{Json, Span, TextEdit};
 
 use super::literal::python;
 use super::{Editor, Field, Site, field_keyword, mark};
@@ -151,7 +151,9 @@ impl<'e> Editor<'e> {
                 self.edits.push(edit::insert(&call.list.span.file, span.range.start, "description="));
                 return Some(());
             }
-            if field.annotated.as_ref().is_some_and(is_item) {
+            let union = field.annotation.as_ref().and_then(|annotation| none_moved_in(annotation, span));
+            if field.annotated.as_ref().is_some_and(is_item) || union.is_some() {
+                self.edits.extend(union.into_iter().flatten());
                 field.imports.require("pydantic", "Field", &mut self.edits)?;
                 written = Some(edit::replace(span, format!("Field(description={})", span.text())));
             }
@@ -239,4 +241,18 @@ impl<'e> Editor<'e> {
         }
         Some(())
     }
+}
+
+/// Turns `Annotated[str, text] | None` into `Annotated[str | None, text]`.
+fn none_moved_in(annotation: &Span, text: &Span) -> Option<[TextEdit; 2]> {
+    const NONE: &str = " | None";
+    let (file, range) = (&annotation.file, &annotation.range);
+    let before =
+        file.text().get(range.start..text.range.start).filter(|_| file.path() == text.file.path())?;
+    let after = file.text().get(text.range.end..range.end)?.strip_suffix(NONE)?;
+    let kind = before.trim_end().strip_suffix(',').filter(|it| it.starts_with("Annotated["))?;
+    (after.trim_start_matches([',', ' ', '\t', '\r', '\n']) == "]").then(|| {
+        let end = Span::new(file, range.end - NONE.len()..range.end);
+        [edit::insert(file, range.start + kind.len(), NONE), edit::replace(&end, "")]
+    })
 }

@@ -5,8 +5,9 @@ use toolvet_core::fault::python::{Fault, Place};
 use toolvet_core::{Anchor, Json, TextEdit};
 
 use super::field::Options;
+use super::types::{alternatives, unwrap_type};
 use super::{Declared, Generator};
-use crate::eval::{At, ClassId, Machine, Value};
+use crate::eval::{At, ClassId, Kind, Machine, Value};
 use crate::ir::{Expr, ExprKind, Function};
 use crate::python::fix;
 use crate::python::lower::Extra;
@@ -67,9 +68,17 @@ impl Stray {
         let in_annotated = options.ignored_text;
         in_annotated
             .map(|text| kept(text, Place::Annotated))
+            .or_else(|| Some(kept(Self::in_union(machine, field)?, Place::Union)))
             .or(as_default.map(|text| kept(text, Place::FieldDefault)))
             .or(field.stray.clone())
             .or_else(|| Self::comment(machine, field))
+    }
+
+    /// The text in `Annotated[str, "text"] | None`.
+    fn in_union(machine: &mut Machine<'_>, field: &Declared) -> Option<Value> {
+        let &[member, none] = &alternatives(machine, field.env, field.annotation?)[..] else { return None };
+        let (_, metadata) = unwrap_type(machine, field.env, member);
+        metadata.into_iter().rfind(|it| matches!(it.kind, Kind::Text(_)) && none.is_nullish())
     }
 
     fn comment(machine: &mut Machine<'_>, field: &Declared) -> Option<Self> {

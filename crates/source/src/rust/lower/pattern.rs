@@ -37,7 +37,8 @@ impl Lowering<'_> {
             || Expr::operation(Operator::LooselyEqual, subject.clone(), ExprKind::Null.at(range), range);
         let unknown = || ExprKind::Opaque(vec![subject.clone()]).at(range);
         let member = |name: Identifier| subject.clone().member(name, range);
-        let is_variant = kind.is_some_and(|kind| kind.kind().starts_with("scoped"));
+        let variant = kind.or(Some(pattern)).filter(|kind| kind.kind().starts_with("scoped"));
+        let is_variant = || Some(Expr::builtin("%variant", [subject.clone(), self.expr(variant?)], range));
         match pattern.kind() {
             "identifier" if text == "None" => Some(is_null()),
             "identifier" | "shorthand_field_identifier" if !text.starts_with(char::is_uppercase) => {
@@ -63,7 +64,7 @@ impl Lowering<'_> {
                 let own = if text.starts_with("Some") {
                     Some(is_null().negated(range))
                 } else {
-                    (is_variant || text.starts_with("Ok") || text.starts_with("Err")).then(unknown)
+                    is_variant().or((text.starts_with("Ok") || text.starts_with("Err")).then(unknown))
                 };
                 both(own.into_iter().chain(parts.first().and_then(|&it| self.matched(it, subject, bindings))))
             }
@@ -76,7 +77,7 @@ impl Lowering<'_> {
                 let tests = places.into_iter().enumerate().filter_map(|(index, it)| {
                     self.matched(it, &member(Identifier::new(index.to_string(), range)), bindings)
                 });
-                both(is_variant.then(unknown).into_iter().chain(tests))
+                both(is_variant().into_iter().chain(tests))
             }
             "struct_pattern" => {
                 let tests = parts.into_iter().filter_map(|part| {
@@ -87,14 +88,14 @@ impl Lowering<'_> {
                         bindings,
                     )
                 });
-                both(is_variant.then(unknown).into_iter().chain(tests))
+                both(is_variant().into_iter().chain(tests))
             }
             _ => {
                 parts
                     .into_iter()
                     .filter(|_| pattern.kind() == "slice_pattern")
                     .for_each(|it| _ = self.matched(it, &unknown(), bindings));
-                Some(unknown())
+                is_variant().or(Some(unknown()))
             }
         }
     }

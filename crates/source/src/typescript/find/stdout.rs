@@ -36,13 +36,21 @@ pub fn note_printing_library(machine: &mut Machine<'_>, function: &External, cal
     machine.state::<Found>().printers.extend(callee.filter(|_| is_sure));
 }
 
-/// The writes beside the start of a stdio transport, and in what handlers run.
+/// The writes beside the start of a stdio transport, in the functions called there, and in what handlers run.
 pub fn stdout_writes(machine: &mut Machine<'_>, roots: &[ModuleId]) -> BTreeMap<At, Printer> {
-    let (mut writes, mut uses_stdio) = (BTreeMap::new(), false);
+    let (mut writes, mut steps, mut uses_stdio) = (BTreeMap::new(), Vec::new(), false);
     for (&module, syntax) in roots.iter().filter_map(|root| Some((root, machine.syntax(*root)?))) {
         let mut beside = Vec::new();
-        uses_stdio |= writes_beside_stdio(&syntax.body, &mut beside);
-        writes.extend(beside.into_iter().map(|range| (At { module, range }, Printer::Call)));
+        uses_stdio |= statements_beside_stdio(&syntax.body, &mut beside);
+        let prints = beside.iter().copied().filter_map(write);
+        writes.extend(prints.map(|range| (At { module, range }, Printer::Call)));
+        steps.extend(beside.into_iter().filter_map(called_name).map(|name| (module, name.to_string())));
+    }
+    for (module, name) in steps {
+        let step = machine.bound(machine.module_env(module), &name).and_then(|it| machine.closure(it));
+        if let Some(step) = step {
+            sure_writes(&step.syntax.body, &mut |range| _ = writes.insert(step.env.at(range), Printer::Call));
+        }
     }
     writes.extend(machine.state::<Found>().printers.iter().copied().filter(|_| uses_stdio));
     let (mut functions, mut seen) = (machine.state::<Found>().handlers.clone(), FxHashSet::default());
@@ -76,13 +84,46 @@ fn write(expr: &Expr) -> Option<Range> {
         .then_some(callee.range)
 }
 
+/// The function that a statement calls by its bare name.
+fn called_name(statement: &Expr) -> Option<&str> {
+    if let ExprKind::Name(name) = &statement.as_call()?.callee.kind { Some(name) } else { None }
+}
+
+/// The writes that no setting can keep from a stdio server: under no condition but a look at the disk.
+fn sure_writes(code: &Expr, found: &mut dyn FnMut(Range)) {
+    let looks_at_disk = |test: &Expr| {
+        let test = if let ExprKind::Not(inner) = &test.kind { inner } else { test };
+        test.as_call().is_some_and(|call| call.callee.last_name() == Some("existsSync"))
+    };
+    let leaves = |statement: &Expr| {
+        let mut leaves = false;
+        statement.walk(&mut |expr| {
+            leaves |= matches!(expr.kind, ExprKind::Return(_));
+            !matches!(expr.kind, ExprKind::Function(_))
+        });
+        leaves
+    };
+    let ends = |it: &Expr| it.as_call().is_some_and(|call| call.callee.last_name() == Some("exit"));
+    match &code.kind {
+        ExprKind::Block(block) if !block.body.iter().any(ends) => {
+            block.body.iter().take_while(|it| !leaves(it)).for_each(|it| sure_writes(it, found));
+        }
+        ExprKind::Try(attempt) => sure_writes(&attempt.body, found),
+        ExprKind::If(choice) => {
+            let arms = choice.arms.iter().take_while(|[test, _]| looks_at_disk(test));
+            arms.for_each(|[_, body]| sure_writes(body, found));
+        }
+        _ => write(code).into_iter().for_each(found),
+    }
+}
+
 /// Whether a stdio transport is started in this block, or in one inside it.
-fn writes_beside_stdio(block: &[Expr], writes: &mut Vec<Range>) -> bool {
+fn statements_beside_stdio<'e>(block: &'e [Expr], beside: &mut Vec<&'e Expr>) -> bool {
     let (mut is_started_here, mut is_started) = (false, false);
     for statement in block {
         statement.walk(&mut |expr| match &expr.kind {
             ExprKind::Block(inner) => {
-                is_started |= writes_beside_stdio(&inner.body, writes);
+                is_started |= statements_beside_stdio(&inner.body, beside);
                 false
             }
             _ => {
@@ -91,6 +132,6 @@ fn writes_beside_stdio(block: &[Expr], writes: &mut Vec<Range>) -> bool {
             }
         });
     }
-    writes.extend(block.iter().filter(|_| is_started_here).filter_map(write));
+    beside.extend(block.iter().filter(|_| is_started_here));
     is_started || is_started_here
 }

@@ -76,7 +76,7 @@ fn a_tool_that_was_read_in_part_is_not_passed() {
 }
 
 #[test]
-fn the_next_steps_are_three_and_start_with_the_gravest() {
+fn the_next_steps_are_three_and_start_with_what_blocks_ready() {
     let scratch = project().with("tools.json", undescribed()).with("cli.js", "run()");
     let report = checklist(&scratch, "").exits(1).json();
     let next = report["checklist"]["next"].as_array().unwrap();
@@ -85,7 +85,7 @@ fn the_next_steps_are_three_and_start_with_the_gravest() {
     };
     assert_eq!(
         next.iter().map(rule).collect::<Vec<_>>(),
-        [Some(json!("broken-entry-point")), Some(json!("missing-tool-description")), None]
+        [Some(json!("broken-entry-point")), None, Some(json!("missing-tool-description"))]
     );
 }
 
@@ -104,6 +104,7 @@ fn an_effect_that_is_neither_declared_nor_plain_is_not_passed() {
         json!({ "name": "knots", "description": "Converts knots.", "inputSchema": { "type": "object" } });
     let run = checklist(&project().with("tools.json", tool.to_string()), "");
     assert_eq!(item(&run, "effects")["status"], "not-checked");
+    assert!(run.json()["checklist"]["next"][0]["text"].as_str().unwrap().contains("on `knots`"));
 }
 
 #[test]

@@ -47,6 +47,17 @@ fn a_list_that_ships_or_is_loaded_is_the_servers() {
 }
 
 #[test]
+fn a_copy_of_the_package_inside_it_is_passed_over() {
+    let nested = |manifest: &str, file: &str| {
+        let scratch = project().with("skill/pyproject.toml", manifest).with(file, server("list_old"));
+        names(&scratch, "export")
+    };
+    assert_eq!(nested(MANIFEST, "skill/server.py"), "list_berths");
+    assert_eq!(nested(MANIFEST, "skill/other.py"), "list_berths list_old");
+    assert_eq!(nested(&MANIFEST.replace("harbour", "skill"), "skill/server.py"), "list_berths list_old");
+}
+
+#[test]
 fn examples_alone_are_linted() {
     let scratch =
         Scratch::new().with("examples/a/pyproject.toml", MANIFEST).with("examples/a/s.py", server("list_a"));

@@ -59,12 +59,13 @@ fn the_table_starts_the_server_with_made_up_or_real_variables() {
         .with("pyproject.toml", "[project.scripts]\ntides = 'a:main'")
         .with("a.py", "key = os.environ['TIDES_KEY']\nunit = os.getenv('TIDES_UNIT', 'm')")
         .with("tests/b.py", "os.environ['ONLY_IN_TESTS']")
+        .with("page/build.js", "process.env.ONLY_IN_PAGE")
         .with(".venv/bin/tides", server);
     std::fs::set_permissions(scratch.path().join(".venv/bin/tides"), PermissionsExt::from_mode(0o755))
         .unwrap();
     let real = [("TIDES_KEY", "a-real-one"), ("TIDES_UNIT", "ft")];
     Run::of(scratch.command(["init"]).envs(real)).exits(0);
-    assert!(!["a-real-one", "ONLY_IN_TESTS"].iter().any(|word| scratch.read("toolvet.toml").contains(word)));
+    assert!(!["a-real-one", "ONLY_IN_"].iter().any(|word| scratch.read("toolvet.toml").contains(word)));
     scratch.toolvet("check --live").exits(0);
     assert_eq!(scratch.read("seen"), "made-up-by-toolvet,\n");
     Run::of(scratch.command(["check", "--live"]).envs(real)).exits(0);

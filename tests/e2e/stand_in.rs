@@ -152,3 +152,13 @@ fn outside_the_sandbox_a_503_arrives_inside_tls() {
         "{found:#?}"
     );
 }
+
+#[test]
+fn optional_arguments_that_clash_are_left_out() {
+    let server = "from serving import serve, tool\n\
+        @tool('Deletes drafts.', board_id={'type': 'string'}, list_id={'type': 'string'})\n\
+        def delete_drafts(**given):\n    assert len(given) < 2, 'they exclude each other'\n    return 'Done.'\n\
+        serve()\n";
+    let run = probe(&boards().with("boards.py", server), "--sandbox", "");
+    assert_eq!(row(&run, "delete_drafts")["status"], "ok");
+}

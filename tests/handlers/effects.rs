@@ -66,3 +66,16 @@ fn a_write_far_from_the_handler_that_names_no_argument_is_advice() {
     };
     assert_eq!(["/drafts", "/berths/${args.id}"].map(level), ["info", "warning"]);
 }
+
+#[test]
+fn a_verb_against_code_that_is_seen_only_to_read_is_advice() {
+    let level = |name: &str, code: &str| {
+        let tool = format!(
+            "@mcp.tool(annotations={{'readOnlyHint': True}})\ndef {name}(id: int):\n    return {code}\n"
+        );
+        findings(&python(&tool), "wrong-effect-hint")[0]["level"].clone()
+    };
+    assert_eq!(level("attach_crate", "open(f'{id}.svg').read()"), "info");
+    assert_eq!(level("attach_crate", "httpx.get(f'/attach/{id}').text"), "warning");
+    assert_eq!(level("delete_crate", "elsewhere(open(f'{id}.svg').read())"), "warning");
+}

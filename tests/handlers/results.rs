@@ -21,6 +21,14 @@ fn a_failure_needs_is_error() {
 }
 
 #[test]
+fn a_failure_that_its_catch_sets_apart_from_flagged_ones_is_advice() {
+    let code = "try { return say(await elsewhere()); } catch (error) {
+        if (error.isFinal) return say('Error: the harbour is full');
+        return { ...say(`It failed: ${error}`), isError: true }; }";
+    assert_eq!(levels(code), ["info"]);
+}
+
+#[test]
 fn a_failure_that_a_helper_returns_counts_unless_its_caller_looks_at_it() {
     let helper = "const find = async () => { try { return say(await elsewhere()); } catch { return { ...say('Error: none'), failed: true }; } };";
     assert_eq!(levels(&format!("{helper} return find();")), ["warning"]);

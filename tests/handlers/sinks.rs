@@ -76,6 +76,9 @@ fn the_fix_is_the_languages_own_escape() {
     };
     let code = fixed(typescript(ID, "return say(await fetch(`/berths/${args.id}`));"), "server.ts");
     assert!(code.contains("/berths/${encodeURIComponent(args.id)}"), "{code}");
+    let named =
+        "const reply = await fetch(`/berths/${args.id}`); return say(reply.ok ? await reply.text() : '');";
+    assert!(fixed(typescript(ID, named), "server.ts").contains("encodeURIComponent"));
     let code = fixed(
         python("@mcp.tool\ndef berth(id: str):\n    return httpx.get(f\"/berths/{id}\")\n"),
         "server.py",

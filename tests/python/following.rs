@@ -111,6 +111,13 @@ fn a_server_class_of_the_projects_own_is_read_and_not_blamed() {
     let scratch = server("", body).with("mini.py", own);
     assert_eq!(tools(&scratch)[0]["description"], "Gets one.");
     assert!(rules(&scratch, "registration-fails,schema-lost").is_empty());
+    scratch.write(
+        "server.py",
+        body.replace("Gets one.'", "Gets one.\\n\\nArgs:\\n    side: One of: port, aft'")
+            .replace("_pier", "side"),
+    );
+    let found = scratch.toolvet("check . --format json --select prose-enum").findings();
+    assert_eq!(found.iter().map(|it| &it["level"]).collect::<Vec<_>>(), ["info"]);
 }
 
 #[test]

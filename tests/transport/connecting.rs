@@ -18,6 +18,7 @@ fn every_transport_and_era_is_listed_to_its_last_page() {
         "modern",
         "accept-unknown",
         "exit-on-discover",
+        "exit-after-discover",
         "http",
         "http modern",
         "sse",

@@ -42,6 +42,7 @@ macro_rules! no_faults {
 
 no_faults! {
     subscription: "modern list-changed listen";
+    exit_after_discovery: "exit-after-discover";
     slow_refusal: "slow-unknown";
     bare_refusal_of_a_gateway: "http modern gateway";
     new_tool_without_a_subscription: "modern growing";

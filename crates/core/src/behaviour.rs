@@ -128,8 +128,8 @@ pub struct Step {
 pub struct Exit {
     pub anchor: Anchor,
     pub ending: Ending,
-    /// It follows an exception.
-    pub is_caught: bool,
+    /// The handler of exceptions that it is in, or follows.
+    pub caught_at: Option<Anchor>,
     /// The structured content, or the value that the SDK makes it of; mostly unknown.
     pub structured: Option<Json>,
     /// Where a fix can mark it as a failure.

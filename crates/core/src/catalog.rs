@@ -43,7 +43,7 @@ pub struct Subject {
     /// Read on an assumption, such as an unknown decorator keeping a signature, so it gets no error
     /// and no fix.
     pub assumed: bool,
-    /// Its input schema is derived from a type that has no way to state an enum.
+    /// Its input schema is derived from types, with no known way to state an enum.
     pub takes_no_enum: bool,
     /// Where a part of it has a few possible values: the definition with each of them.
     pub variants: Vec<Json>,

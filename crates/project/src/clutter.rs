@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use toolvet_core::manifest::ManifestKind;
 use toolvet_core::text::list;
 use toolvet_core::{Files, Json, Origin, Reading, SourceFile};
 
 use crate::files::Overlay;
-use crate::manifest::sdk;
+use crate::manifest::{self, sdk};
 use crate::{Config, paths};
 
 const TESTS: &[&str] = &["test", "tests", "testdata", "fixtures", "e2e", "evals"];
@@ -28,6 +29,12 @@ const EXTRAS: &[&str] = &[
     "benchmark",
     "benchmarks",
     "evaluation",
+];
+const PACKAGE_NAMES: [(ManifestKind, &str); 4] = [
+    (ManifestKind::Npm, "/name"),
+    (ManifestKind::Python, "/project/name"),
+    (ManifestKind::Cargo, "/package/name"),
+    (ManifestKind::Go, "/module"),
 ];
 const SHIPPED: &[&str] = &["manifest.json", "server.json", "server-card.json", "smithery.yaml"];
 
@@ -58,9 +65,10 @@ impl Folder {
         if !packages.contains(root) && root.ancestors().skip(1).any(sdk::is_package) {
             packages.insert(root);
         }
+        let copies = copies(&files, &packages);
         let asides: Vec<_> = files
             .iter()
-            .map(|file| aside(file, root, &packages).filter(|_| !config.includes(file)))
+            .map(|file| aside(file, root, &packages, &copies).filter(|_| !config.includes(file)))
             .collect();
         let own = files.iter().zip(&asides).filter(|(_, aside)| aside.is_none()).map(|(file, _)| file);
         let sdk_manifests = own.filter(|file| sdk::is_named_by(file, overlay)).cloned().collect();
@@ -168,15 +176,32 @@ impl Folder {
     }
 }
 
+/// The packages that repeat one above them: its name, and the path of one of its source files.
+fn copies<'p>(files: &[PathBuf], packages: &BTreeSet<&'p Path>) -> BTreeSet<&'p Path> {
+    let is_copy_of = |inner: &Path, outer: &Path| {
+        let has_same_name = |(kind, at): (ManifestKind, &str)| {
+            let name = |folder| manifest::tree_in(kind, folder)?.pointer(at)?.as_str().map(String::from);
+            name(inner).is_some_and(|own| Some(own) == name(outer))
+        };
+        let mut sources = files.iter().filter(|file| toolvet_source::is_source(file));
+        PACKAGE_NAMES.into_iter().any(has_same_name)
+            && sources.any(|file| file.strip_prefix(inner).is_ok_and(|own| outer.join(own).is_file()))
+    };
+    let is_copy = |inner: &&Path| {
+        inner.ancestors().skip(1).any(|outer| packages.contains(outer) && is_copy_of(inner, outer))
+    };
+    packages.iter().copied().filter(is_copy).collect()
+}
+
 /// The outermost folder between `root` and `file` that holds clutter.
-fn aside(file: &Path, root: &Path, packages: &BTreeSet<&Path>) -> Option<Aside> {
+fn aside(file: &Path, root: &Path, packages: &BTreeSet<&Path>, copies: &BTreeSet<&Path>) -> Option<Aside> {
     let between = file.ancestors().skip(1).take_while(|folder| *folder != root);
     let marked = between.filter_map(|folder| {
         let (name, parent) = (folder.file_name()?.to_str()?.to_ascii_lowercase(), folder.parent()?);
         let is_test = TESTS.contains(&name.as_str()) || name.starts_with("__") && name.ends_with("__");
         let is_top = parent == root || packages.contains(parent);
-        (is_test || COPIES.contains(&name.as_str()) || is_top && EXTRAS.contains(&name.as_str()))
-            .then_some((folder, is_test))
+        let is_copy = COPIES.contains(&name.as_str()) || copies.contains(folder);
+        (is_test || is_copy || is_top && EXTRAS.contains(&name.as_str())).then_some((folder, is_test))
     });
     let (folder, is_test) = marked.last()?;
     let is_in_package = file.ancestors().any(|folder| packages.contains(folder));

@@ -28,6 +28,9 @@ pub fn lint(inputs: &Inputs, config: &Config) -> Result<Outcome, Error> {
 pub fn lint_against(inputs: &Inputs, config: &Config, baseline: Option<&Baseline>) -> Result<Outcome, Error> {
     let Read { readings, sources, mut notices, mut unchecked } = crate::read(inputs, config)?;
     notices.extend(readings.iter().flat_map(|reading| &reading.transcript).flat_map(|run| run.notices()));
+    if let ([live], Some(source)) = (&readings[..], sources.first()) {
+        notices.extend(join::unlisted(&live.catalog, &source.catalog));
+    }
     let settings = config.settings();
     if settings.rule("syntax-error").is_none() {
         let broken = BTreeSet::from_iter(crate::fix::broken_files(&readings));

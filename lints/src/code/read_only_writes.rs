@@ -6,7 +6,7 @@ use super::Tool;
 
 const HINT: &str = "/annotations/readOnlyHint";
 /// In calls.
-const FAR: usize = 5;
+const FAR: usize = 4;
 
 pub fn check(tools: &[Tool<'_>], report: &mut Report<'_>) {
     for tool in

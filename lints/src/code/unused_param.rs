@@ -22,7 +22,7 @@ pub fn check(tools: &[Tool<'_>], report: &mut Report<'_>) {
             );
             report
                 .about(Some(tool.index), argument.schema.clone(), message)
-                .help("pass it on in the handler, or remove it from the schema")
+                .help("use it in the handler or in what that calls, or remove it from the schema")
                 .step(tool.behaviour.handler, "the handler");
         }
     }

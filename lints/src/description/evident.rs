@@ -31,7 +31,7 @@ static NOUNS: Lexicon<Noun> = Lexicon::new(&[
         "name title description text content message comment note subject summary reason label prompt question \
          instruction query keyword term sql url uri email username password phone city",
     ),
-    (Noun::Key, "id uuid number slug code path"),
+    (Noun::Key, "id uuid number slug code path address"),
     (Noun::Count, "limit count num max min page offset result item k port pid year"),
     (Noun::Unit, "ms millisecond second minute hour day byte px pixel"),
     (
@@ -63,7 +63,7 @@ pub fn must_guess(tool: &Definition<'_>, name: &str, node: Node<'_>) -> bool {
     let ending = name_words(name).last().unwrap_or_default();
     let is_word = ending.len() > 3 && ending.chars().all(char::is_alphabetic);
     match last {
-        _ if is_plain(name) => false,
+        _ if is_plain(name) || names_standard(name) => false,
         Some(Noun::Key) => !is_in(tool, name),
         Some(Noun::Notation) => !(is_number && (counts || has_unit())),
         _ if counts => false,
@@ -81,6 +81,13 @@ pub fn must_guess(tool: &Definition<'_>, name: &str, node: Node<'_>) -> bool {
         _ if is_open && !node.is_required() && is_word => false,
         _ => !is_in(tool, name) || is_one_of_many(tool, name),
     }
+}
+
+/// As `sha256`, `data_base64` and `startRfc3339` do.
+fn names_standard(name: &str) -> bool {
+    let stem = name.trim_end_matches(|it: char| it.is_ascii_digit());
+    name.len() - stem.len() >= 2
+        && name_words(stem).last().is_some_and(|word| mentions(word, "rfc|iso|sha|base"))
 }
 
 fn noun(word: &str) -> Option<Noun> {

@@ -138,7 +138,13 @@ mod tests {
     fn it_warns_only_where_a_model_has_to_guess() {
         let (text, number) = (json!({ "type": "string" }), json!({ "type": "integer" }));
         let level = |name, schema: &Value| levels(tool_with(name, schema.clone()))[0];
-        for (name, schema) in [("url", &text), ("pierId", &text), ("item", &text), ("maxResults", &number)] {
+        for (name, schema) in [
+            ("url", &text),
+            ("pierId", &text),
+            ("item", &text),
+            ("maxResults", &number),
+            ("endRfc3339", &text),
+        ] {
             assert_eq!(level(name, schema), Level::Info, "{name}");
         }
         for (name, schema) in [("id", &text), ("tbs", &text), ("start_date", &text), ("timeout", &number)] {

@@ -41,7 +41,9 @@ fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
                     .help("take an array whose items have an enum, instead of a delimited string");
             } else {
                 let shown = list(values.iter().map(|value| code(value)), "and");
-                finding.help(format!("declare {shown} as an enum")).fix(fix(input, members));
+                let is_flag = values.iter().all(|value| mentions(value, "true|false"));
+                let other_way = if is_flag { ", or take a boolean" } else { "" };
+                finding.help(format!("declare {shown} as an enum{other_way}")).fix(fix(input, members));
             }
         }
     }

@@ -1,3 +1,4 @@
+use toolvet_core::behaviour::{Effect, EffectKind};
 use toolvet_core::engine::{Context, Report};
 use toolvet_core::text::code;
 use toolvet_core::{Check, Definition, Fix, Level, Pointer, Rule, Safety};
@@ -34,7 +35,7 @@ fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
                 pointer(),
                 format!("{name} is marked {promise} but {witness}, so a client may run it without asking"),
             )
-            .level(if picks { Level::Info } else { Level::Warning })
+            .level(if picks || is_seen_reading(tool) { Level::Info } else { Level::Warning })
             .help(format!("set `{hint}: {value}`, or reword the tool if it does no such thing"))
             .related(subject, place, "this says otherwise")
             .fix(Fix::new(Safety::Unsafe, format!("Set `{hint}` to {value}")).replace(pointer(), value));
@@ -45,6 +46,16 @@ fn check(tool: &Definition<'_>, _: &Context<'_>, report: &mut Report<'_>) {
             .level(Level::Info)
             .help("set `destructiveHint: false` if it only reads");
     }
+}
+
+/// Whether its code reads, and is not seen to do anything else, against a verb such as "attach". A GET can write.
+fn is_seen_reading(tool: &Definition<'_>) -> bool {
+    let Some(code) = tool.behaviour.filter(|code| code.stopped_at.is_none()) else { return false };
+    let is_local_read = |it: &Effect| it.kind == EffectKind::Reads && !it.summary.starts_with("GET");
+    let mut effects = code.effects.iter().filter(|it| it.kind != EffectKind::Stdout);
+    matches!(tool.effect().witness, Some((Action::Writes, Witness::Verb(_))))
+        && effects.clone().next().is_some()
+        && effects.all(is_local_read)
 }
 
 /// Words cannot prove that a tool only reads, so this is advice and has no fix.

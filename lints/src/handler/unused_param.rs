@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule::new(
 );
 
 /// The description owns up to it, or the parameter is there to make the model think.
-pub const ADMISSIONS: &str = "ignored|dummy|unused|not used|no effect|deprecated|reserved|compatibility|not sent|for logging\
+pub const ADMISSIONS: &str = "ignored|dummy|unused|not used|no effect|deprecated|reserved|compatibility|not sent|for logging|for reference\
     |audit|explain why|explanation|reasoning|justification";
 
 fn seen_in_probe(transcript: &Transcript, context: &Context<'_>, report: &mut Report<'_>) {
@@ -33,7 +33,7 @@ fn seen_in_probe(transcript: &Transcript, context: &Context<'_>, report: &mut Re
         report
             .about(Some(subject), trace.schema.clone(), message)
             .label(format!("{} goes out the same whatever it is", code(&request.to_string())))
-            .help("pass it on in the handler, or remove it from the schema")
+            .help("use it in the handler or in what that calls, or remove it from the schema")
             .evidence([base.number, call.number]);
     }
 }

@@ -47,6 +47,6 @@ pub fn soften(catalog: &Catalog, findings: &mut [Finding]) {
     {
         finding
             .level(Level::Info)
-            .help("a tag cannot hold an enum, so give the tool an explicit `InputSchema`");
+            .help("if the type that the schema is derived from cannot hold an enum, write the schema out");
     }
 }

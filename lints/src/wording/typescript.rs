@@ -61,7 +61,7 @@ pub fn word(fault: &Fault, pointer: &Pointer) -> Wording {
         }
         Fault::SchemaGivenToToolMethod => say(
             format!("`.tool()` takes a shape, not a schema, {NO_PARAMETERS}"),
-            "pass the schema's `.shape`, or use `registerTool`",
+            "pass the schema's `.shape`, or use `registerTool`; recent SDKs throw here as the server starts",
         ),
         Fault::CoercedBoolean => say(
             "`z.coerce.boolean()` reads the string \"false\" as true, so a client that sends text gets the \

@@ -31,8 +31,13 @@ impl Phrase {
         let is = |verbs: &str| mentions(word, verbs);
         let has_object = |nouns: &Words| object.clone().any(|word| nouns.has(word));
         let has_place = || following.clone().take(8).any(|word| PLACES.has(word));
+        let is_one_of = |nouns: &str| object.clone().any(|word| mentions(word, nouns));
         let (verb, firm) = match verb {
-            Verb::Runs if object.clone().any(|word| mentions(word, "test|tests")) => (Verb::Visits, false),
+            // The method decides what a request does.
+            _ if is("make|makes") && is_one_of("http|api") && is_one_of("request|requests|call|calls") => {
+                (Verb::Runs, false)
+            }
+            Verb::Runs if is_one_of("test|tests") => (Verb::Visits, false),
             Verb::Runs if following.clone().any(|word| matches!(word, "INSERT" | "UPDATE" | "DELETE")) => {
                 if mentions(text, "not|no|only|never|rejects|rejected|blocked|except") {
                     (verb, false)
@@ -54,9 +59,7 @@ impl Phrase {
                 (Verb::Writes, false)
             }
             Verb::Visits | Verb::Derives | Verb::Vague
-                if CHANGING_PAIRS
-                    .iter()
-                    .any(|(verbs, nouns)| is(verbs) && object.clone().any(|word| mentions(word, nouns)))
+                if CHANGING_PAIRS.iter().any(|(verbs, nouns)| is(verbs) && is_one_of(nouns))
                     && !has_object(&RESULTS) =>
             {
                 (Verb::Writes, false)

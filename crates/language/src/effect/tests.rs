@@ -150,6 +150,7 @@ fn judges_name_and_first_sentence_together() {
         ("train_times", "Train times to the harbour.", Unclear),
         ("deprovision_berth", "", Destroys),
         ("request_refund", "", Writes),
+        ("harbour", "Makes an HTTP request to the harbour.", Unclear),
         ("generate_webhook_preview", "", Unclear),
         ("add_chart", "Adds a chart to a slide.", Writes),
         ("create_summary", "Creates a summary of a document.", Unclear),

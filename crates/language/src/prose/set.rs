@@ -128,12 +128,18 @@ fn is_closed(list: &List<'_>, cursor: Cursor<'_>, opening: Opening) -> bool {
     };
     // In "'a' or 'b' for ships, 'c' for boats", the list is of one case.
     let conditional = after.sees(&["when", "if", "unless", "depending"])
+        || has_second_list(after)
         || after.sees(&["for"]) && [", '", ", \"", ", `"].iter().any(|next| after.tail().contains(next));
     plausible
         && !conditional
         && !is_layout(list, cursor.behind())
         && !is_disowned(&lead)
         && !mentions(after.ahead(), REOPENS)
+}
+
+/// "a, b (by sea); a, c (by land)" has a list for each case.
+fn has_second_list(mut after: Cursor<'_>) -> bool {
+    after.parenthesis().is_some() && after.eat(";") && list::parse(after.trimmed()).is_some()
 }
 
 /// Phrases are values only in a longer list that stands right after the name of a category.

@@ -193,6 +193,7 @@ fn qualities_dates_layouts_and_cases_are_no_sets() {
         "Corners, format: [[n1,e1], [n2,e2]]",
         "地点，格式为：经度，纬度",
         "Rig mode: 'fore'/'aft' for ships, 'oars' for boats",
+        "Drive type: sail, motor, tow (ships); oar, motor, tow (boats).",
     ];
     assert_all(cases.map(|text| (text, None)), closed_set);
 }

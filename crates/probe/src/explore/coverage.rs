@@ -47,7 +47,9 @@ impl Explorer<'_> {
             }
             (None, None) => (Status::Unreached, Some("the run ended before it was called".into())),
             _ if state.baseline.is_some() || calls.iter().any(|call| Answer::of(call).succeeded()) => {
-                let is_cut = state.spent >= BUDGET && self.options.replay.is_none();
+                // Experiments on made-up replies are short by design, which a notice says once.
+                let is_cut =
+                    state.spent >= BUDGET && self.options.replay.is_none() && state.tracing.plan.is_none();
                 (
                     Status::Ok,
                     state.note.clone().or(is_cut.then(|| "its time budget ended its experiments".into())),

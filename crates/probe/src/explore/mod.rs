@@ -277,6 +277,9 @@ impl<'a> Explorer<'a> {
             self.replay(recorded).await;
         } else {
             self.reach_all().await;
+            for target in self.targets.iter().filter(|target| target.refusal.is_none()) {
+                self.reach_unguarded(target).await;
+            }
             self.watch_all().await;
             let reached = self.reached();
             for (done, &target) in reached.iter().enumerate() {

@@ -221,8 +221,7 @@ impl<'a> Builder<'a, '_> {
             let place = at.clone().key(&child.name);
             let is_needed =
                 child.required || child.must_be_sent(self.target.manner, self.known.allow_network);
-            let is_wanted = self.choices.includes(&place)
-                || self.target.supplied.iter().any(|(supplied, _)| supplied.is_within(&place));
+            let is_wanted = self.choices.includes(&place) || self.target.is_given(&place);
             self.fields.push((place.clone(), child));
             if is_needed || is_wanted || spare > 0 {
                 match self.value(child, &place, shift) {

@@ -118,6 +118,24 @@ impl<'a> Explorer<'a> {
         }
     }
 
+    /// Optional arguments that keep a call away from real data may clash, and the sandbox has no such data.
+    pub(super) async fn reach_unguarded(&mut self, target: &'a Target) {
+        let state = &self.states[target.index];
+        if !self.is_sandboxed() || state.baseline.is_some() || state.tracing.plan.is_some() {
+            return;
+        }
+        let Ok(guarded) = Plan::new(target, &self.known, &Choices::default()) else { return };
+        let spare = guarded.fields.iter().filter(|(at, field)| !field.required && !target.is_given(at));
+        let plan = spare.fold(guarded.clone(), |plan, (at, _)| plan.without(at));
+        if plan.arguments != guarded.arguments && target.allows(&plan.arguments) && self.may_go_on(target) {
+            let call = self.call(target, &plan, Intent::Reach { valid: true }).await;
+            let call = self.accommodate(target, &plan, call).await;
+            if call.worked() {
+                self.adopt(target, &plan, &call);
+            }
+        }
+    }
+
     /// A reader that misses the very file that it was told of reads that path, whatever its name suggests.
     fn learn_sources(&mut self, target: &Target, plan: &Plan<'_>, call: &Call) -> bool {
         let message = &call.answer.message;
@@ -144,10 +162,9 @@ impl<'a> Explorer<'a> {
     /// Drops the optional arguments that went in on suspicion and prove not to be needed.
     async fn pare_down(&mut self, target: &'a Target, choices: &Choices, mut plan: Plan<'a>) {
         let is_spare = |(at, field): &&(Pointer, &Field)| {
-            let is_given = target.supplied.iter().any(|(supplied, _)| supplied.is_within(at));
             choices.includes(at)
                 && !field.required
-                && !is_given
+                && !target.is_given(at)
                 && !field.must_be_sent(target.manner, self.known.allow_network)
         };
         let spare: Vec<Pointer> = plan.fields.iter().filter(is_spare).map(|(at, _)| at.clone()).collect();

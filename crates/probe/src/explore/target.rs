@@ -158,6 +158,11 @@ impl Target {
         &self.subject.name
     }
 
+    /// Whether the user supplied this argument, or a part of it.
+    pub fn is_given(&self, at: &Pointer) -> bool {
+        self.supplied.iter().any(|(supplied, _)| supplied.is_within(at))
+    }
+
     pub fn is_tool(&self) -> bool {
         self.subject.kind == SubjectKind::Tool
     }

@@ -94,7 +94,9 @@ impl Session {
             self.revision = Revision::default();
             return self.restart().await;
         }
-        outcome
+        // Others survive it only until the next message.
+        let has_exited = self.transcript().exchanges.last().is_some_and(Exchange::is_lost);
+        if outcome.is_err() && has_exited { self.reconnect().await } else { outcome }
     }
 
     /// Whether the answer to `server/discover` came after all, while `initialize` was waiting.

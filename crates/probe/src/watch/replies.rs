@@ -78,7 +78,9 @@ impl Replies {
 
     /// What to try after a handler has failed with this message, if anything is left.
     pub fn after(&self, message: &str) -> Option<Self> {
-        let mut wanted = [zod_issues(message), zod_sentences(message), pydantic_errors(message)].concat();
+        let mut wanted =
+            [zod_issues(message), zod_sentences(message), pydantic_errors(message), go_errors(message)]
+                .concat();
         wanted.retain(|member| !member.0.is_empty() && !self.members.contains(member));
         wanted.extend(self.named_member(message));
         if !wanted.is_empty() && self.members.len() < MAX_MEMBERS {
@@ -167,6 +169,27 @@ fn pydantic_errors(message: &str) -> Vec<(Vec<String>, Value)> {
     message.lines().zip(message.lines().skip(1)).filter_map(read).collect()
 }
 
+/// "cannot unmarshal string into Go struct field User.id of type int64", which leaves out any list on the way.
+fn go_errors(message: &str) -> Vec<(Vec<String>, Value)> {
+    let read = || {
+        let (path, kind) = message.split_once(" into Go struct field ")?.1.split_once(" of type ")?;
+        let value = match kind.trim_start_matches(['*', 'u']) {
+            kind if kind.starts_with("int") || kind.starts_with("float") => of_type("number"),
+            kind if kind.starts_with("bool") => of_type("boolean"),
+            kind if kind.starts_with("string") => of_type("string"),
+            kind if kind.starts_with("[]") => of_type("array"),
+            _ => Value::Null,
+        };
+        let steps: Vec<String> = path.split('.').skip(1).map(String::from).collect();
+        let listed =
+            |at: usize| (at < steps.len()).then(|| [&steps[..at], &["0".into()], &steps[at..]].concat());
+        let is_in_envelope = steps.len() > 1 && LIST_KEYS.contains(&steps[0].as_str());
+        let own = if is_in_envelope { listed(1)? } else { steps.clone() };
+        Some(vec![(own, value.clone()), (listed(0)?, value)])
+    };
+    read().unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -182,6 +205,10 @@ mod tests {
         let zod = r#"Invalid: [{"expected": "number", "path": ["user", "id"]}, {"values": ["a"], "path": ["kind"]}]."#;
         assert_eq!((&reply_after(zod)["user"]["id"], &reply_after(zod)["kind"]), (&json!(1), &json!("a")));
         assert_eq!(reply_after("Bad: a.b: Invalid input: expected number, received undefined")["a"]["b"], 1);
+        let go = |field: &str| {
+            reply_after(&format!("cannot unmarshal string into Go struct field {field} of type uint64"))
+        };
+        assert_eq!((&go("User.id")["id"], &go("Page.items.id")["items"][0]["id"]), (&json!(1), &json!(1)));
         let pydantic = "2 validation errors for A\nrows.0.n\n  Input should be a valid integer, no\nb\n  Field required [";
         assert_eq!(
             (&reply_after(pydantic)["rows"][0]["n"], &reply_after(pydantic)["b"]),

@@ -1,7 +1,9 @@
 //! What findings cannot say about an item: its figures, and whether it could be checked at all.
 
+use std::collections::BTreeSet;
+
 use toolvet_core::engine::{RuleSettings, Settings};
-use toolvet_core::text::count;
+use toolvet_core::text::{code, count, list};
 use toolvet_core::transcript::{Coverage, Status};
 use toolvet_core::{Finding, Json, Outcome, Subject, SubjectKind};
 
@@ -15,13 +17,17 @@ fn is_known(tool: &Json, fields: &[&str]) -> bool {
     tool.is_certain() && fields.iter().filter_map(|field| tool.get(field)).all(Json::is_wholly_certain)
 }
 
+fn quoted(names: &[&str]) -> String {
+    list(names.iter().map(|name| code(name)), "and")
+}
+
 #[derive(Default)]
 pub struct Measure {
     pub figures: Option<String>,
     /// Why the item was not checked, or not in full.
     pub gap: Option<String>,
     /// What would close the gap.
-    pub remedy: Option<&'static str>,
+    pub remedy: Option<String>,
     /// Why there is nothing to check.
     pub exemption: Option<String>,
 }
@@ -35,8 +41,8 @@ impl Measure {
         Self { gap: Some(gap.into()), ..Self::default() }
     }
 
-    fn remedy(self, remedy: &'static str) -> Self {
-        Self { remedy: Some(remedy), ..self }
+    fn remedy(self, remedy: impl Into<String>) -> Self {
+        Self { remedy: Some(remedy.into()), ..self }
     }
 
     pub(super) fn figures(self, figures: String) -> Self {
@@ -54,15 +60,18 @@ impl Run<'_> {
         self.outcome.readings.iter().flat_map(|reading| reading.catalog.tools().map(|(_, tool)| tool))
     }
 
-    /// The tools of which `fields` were read in full, and one rule's findings on them. An ignore changes
+    /// The tools of which `fields` were read in full, and one rule's findings, each with its tool's name. An ignore changes
     /// an item's status but not its figures, so this does not go by the outcome's diagnostics.
-    fn unsuppressed(&self, id: &str, fields: &[&str]) -> (usize, Vec<Finding>) {
+    fn unsuppressed(&self, id: &str, fields: &[&str]) -> (usize, Vec<(&str, Finding)>) {
         let rule = self.settings.rule(id).cloned().or_else(|| toolvet_lints::rule(id).map(RuleSettings::new));
         let settings = Settings { rules: rule.into_iter().collect(), targets: None };
         let mut findings = Vec::new();
         for catalog in self.outcome.readings.iter().map(|reading| &reading.catalog) {
             let on_whole_tool = |finding: &Finding| is_known(catalog.definition(finding.subject), fields);
-            findings.extend(toolvet_lints::check(catalog, None, &settings).into_iter().filter(on_whole_tool));
+            let found = toolvet_lints::check(catalog, None, &settings).into_iter().filter(on_whole_tool);
+            findings.extend(
+                found.map(|it| (catalog.definition(it.subject).get_str("name").unwrap_or_default(), it)),
+            );
         }
         (self.all_tools().filter(|tool| is_known(&tool.definition, fields)).count(), findings)
     }
@@ -96,29 +105,31 @@ impl Run<'_> {
     pub fn axes(&self) -> Measure {
         let (tools, misses) = self.unsuppressed("incomplete-description", INPUT);
         let share = |axis| {
-            let missed = misses.iter().filter(|miss| miss.key.as_deref() == Some(axis)).count();
+            let missed = misses.iter().filter(|(_, miss)| miss.key.as_deref() == Some(axis)).count();
             format!("{axis} {}", tools.saturating_sub(missed))
         };
         self.tools().figures(format!("by how many of {tools}: {}", AXES.map(share).join(", ")))
     }
 
     pub fn effects(&self) -> Measure {
-        let (mut reads, mut writes, mut undeclared) = (0, 0, 0);
-        for tool in self.all_tools() {
-            let hint = |name| tool.definition.get("annotations")?.get(name)?.as_bool();
-            match (hint("readOnlyHint"), hint("destructiveHint")) {
-                (Some(true), _) => reads += 1,
-                (None, None) => undeclared += 1,
-                _ => writes += 1,
-            }
-        }
+        let hint = |tool: &Subject, name| tool.definition.get("annotations")?.get(name)?.as_bool();
+        let is_undeclared =
+            |tool: &&Subject| hint(tool, "readOnlyHint").or(hint(tool, "destructiveHint")).is_none();
+        let reads = self.all_tools().filter(|tool| hint(tool, "readOnlyHint") == Some(true)).count();
+        let undeclared = self.all_tools().filter(is_undeclared).count();
+        let writes = self.all_tools().count() - reads - undeclared;
         // The rules stay quiet where they cannot tell what a tool does.
         let rules = ["missing-effect-hint", "ambiguous-effect", "unscoped-query"];
-        let reported: usize = rules.iter().map(|rule| self.unsuppressed(rule, EFFECT).1.len()).sum();
+        let reported: BTreeSet<&str> =
+            rules.iter().flat_map(|rule| self.unsuppressed(rule, EFFECT).1).map(|(tool, _)| tool).collect();
+        let names = self.all_tools().filter(is_undeclared).map(Subject::name);
+        let unjudged: Vec<&str> = names.filter(|name| !reported.contains(name)).collect();
         let measure = match self.tools_with(EFFECT) {
-            whole if whole.gap.is_none() && undeclared > reported => {
-                Measure::gap(format!("{} could not be judged", undeclared - reported))
-                    .remedy("set `readOnlyHint` on every tool")
+            whole if whole.gap.is_none() && !unjudged.is_empty() => {
+                Measure::gap(format!("{} could not be judged", unjudged.len())).remedy(format!(
+                    "set `readOnlyHint` on {}; an old SDK may have no place for it",
+                    quoted(&unjudged)
+                ))
             }
             other => other,
         };
@@ -175,11 +186,23 @@ impl Run<'_> {
         let with = |status| self.probed_tools().filter(|tool| tool.status == status).count();
         let (reached, skipped, tools) =
             (with(Status::Ok) + with(Status::Traced), with(Status::Skipped), self.all_tools().count());
-        let measure = match tools.saturating_sub(reached) {
+        let accepted =
+            self.outcome.baselined.iter().filter(|found| found.finding.rule.id == "unreached-tool");
+        let accepted: BTreeSet<&str> = accepted
+            .filter_map(|it| it.reading.catalog.definition(it.finding.subject).get_str("name"))
+            .collect();
+        let missed =
+            self.probed_tools().filter(|tool| !tool.status.is_reached()).map(|tool| tool.name.as_str());
+        let (excused, missed): (Vec<_>, Vec<_>) = missed.partition(|name| accepted.contains(name));
+        let measure = match tools.saturating_sub(reached + excused.len()) {
             0 => Measure::default(),
             _ if skipped > 0 => Measure::gap(format!("{skipped} not allowed"))
                 .remedy("let the probe call the tools that write: `--sandbox` or, on data that you can lose, `--allow-writes` or `--allow-destructive`"),
-            missed => Measure::gap(format!("{missed} not reached")),
+            count if missed.is_empty() => Measure::gap(format!("{count} not reached")),
+            count => Measure::gap(format!("{count} not reached")).remedy(format!(
+                "give {} values that work, under `[probe.values.TOOL]`; `toolvet probe` shows what each answered",
+                quoted(&missed)
+            )),
         };
         measure.figures(format!("{reached} of {}", count(tools, "tool")))
     }

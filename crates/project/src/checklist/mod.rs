@@ -35,7 +35,7 @@ pub fn checklist(outcome: &Outcome, config: &Config) -> Checklist {
     for spec in SPECS {
         let findings = by_item.remove(spec.id).unwrap_or_default();
         let measure = run.measure(spec);
-        remedies.extend(measure.remedy.filter(|remedy| !remedies.contains(remedy)));
+        remedies.extend(measure.remedy.clone().filter(|remedy| !remedies.contains(remedy)));
         match spec.id {
             OTHER if findings.is_empty() => {}
             CLIENTS => items.extend(run.clients(spec, &measure, &order, gate)),
@@ -146,8 +146,8 @@ impl Run<'_> {
         toolvet_lints::selected_targets(self.settings).map(item).collect()
     }
 
-    /// Errors and warnings by rule, then what was not checked, then advice.
-    fn next_steps(&self, order: &[usize], remedies: &[&str], gate: Level) -> Vec<Step> {
+    /// What keeps it from being ready comes first: failures by rule, then what was not checked.
+    fn next_steps(&self, order: &[usize], remedies: &[String], gate: Level) -> Vec<Step> {
         let mut groups = BTreeMap::<_, Vec<usize>>::new();
         for &index in order {
             groups.entry((self.finding(index).level, self.finding(index).rule.id)).or_default().push(index);
@@ -156,8 +156,7 @@ impl Run<'_> {
         groups.sort_by_key(|((level, rule), group)| {
             (Reverse(*level), !self.finding(group[0]).rule.on_by_default, Reverse(group.len()), *rule)
         });
-        let (pressing, advice): (Vec<_>, Vec<_>) =
-            groups.iter().partition(|((level, _), _)| *level >= gate.min(Level::Warning));
+        let (pressing, advice): (Vec<_>, Vec<_>) = groups.iter().partition(|((level, _), _)| *level >= gate);
         let step = |(_, group): &(_, Vec<usize>)| {
             let first = self.finding(group[0]);
             let more =
@@ -168,7 +167,7 @@ impl Run<'_> {
                 finding: Some(group[0]),
             }
         };
-        let remedies = remedies.iter().map(|remedy| Step { text: (*remedy).into(), finding: None });
+        let remedies = remedies.iter().map(|remedy| Step { text: remedy.clone(), finding: None });
         pressing
             .into_iter()
             .map(step)

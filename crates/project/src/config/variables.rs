@@ -35,7 +35,13 @@ const AMBIENT: &str = "HOME LOGNAME PATH SHELL TERM USER USERNAME USERPROFILE AP
 
 pub fn find(folder: &Path, code: &[Arc<SourceFile>]) -> Variables {
     let mut found = Variables::new();
-    for (name, is_needed) in code.iter().flat_map(|file| read_in(file.text())) {
+    // A Go server does not run the scripts that build its web page.
+    let has_manifest = |names: &[&str]| names.iter().any(|name| folder.join(name).is_file());
+    let is_packaged = toolvet_source::is_package(folder);
+    let own = code
+        .iter()
+        .filter(|file| !is_packaged || toolvet_source::manifests(file.path()).is_none_or(has_manifest));
+    for (name, is_needed) in own.flat_map(|file| read_in(file.text())) {
         *found.entry(name.into()).or_default() |= is_needed;
     }
     let entry = manifest::tree_in(ManifestKind::Registry, folder).unwrap_or_default();
@@ -92,7 +98,12 @@ fn read_in(text: &str) -> Vec<(&str, bool)> {
             let raises =
                 reader == "environ[" || next.starts_with(".expect(") || next.starts_with(".unwrap()");
             let last_word = name.rsplit('_').next().unwrap_or(name);
-            found.push((name, !is_optional && (raises || secrecy(last_word) != Secrecy::None)));
+            let is_host = || {
+                ["://{", "://${", "://${process.env."]
+                    .iter()
+                    .any(|it| text.contains(&format!("{it}{name}}}")))
+            };
+            found.push((name, !is_optional && (raises || secrecy(last_word) != Secrecy::None || is_host())));
         }
     }
     found
@@ -103,7 +114,7 @@ mod tests {
     use super::read_in;
 
     #[test]
-    fn a_variable_is_needed_if_it_is_a_bare_secret_or_its_absence_raises() {
+    fn a_variable_is_needed_if_it_is_a_bare_secret_or_host_or_its_absence_raises() {
         for (code, name, is_needed) in [
             ("{ key: process.env.API_KEY, a: 1 }", "API_KEY", true),
             ("process.env['API_KEY'] ?? ''", "API_KEY", false),
@@ -111,6 +122,7 @@ mod tests {
             ("os.getenv(\"API_TOKEN\", None)", "API_TOKEN", false),
             ("f(os.environ['REGION'], 1)", "REGION", true),
             ("os.environ['REGION'] = 'eu'", "REGION", false),
+            ("SITE = os.getenv('SITE')\nf'https://{SITE}/a'", "SITE", true),
             ("os.Getenv(\"API_TOKEN\")", "API_TOKEN", true),
             ("env::var(\"REGION\").expect(\"set\")", "REGION", true),
         ] {

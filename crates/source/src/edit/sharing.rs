@@ -33,6 +33,11 @@ impl Review<'_> {
         for _ in 0..MAX_HOPS {
             let parsed = self.parsed(&place.file);
             let holder = parsed.outline.holder_at(place.range.start)?;
+            // What a handler passes to a call is not the value that the call's result is named for.
+            let before = place.file.text().get(holder.range.start..place.range.start).unwrap_or_default();
+            if !proposal.fix.code.is_empty() && holder.kind != Holds::Handler && before.contains('(') {
+                return None;
+            }
             let name = code(&holder.name);
             let is_home = |home: &Span| {
                 home.file.path() == place.file.path() && holder.range.contains(&home.range.start)

@@ -104,9 +104,12 @@ impl Machine<'_> {
                 let is_import = matches!(cause, Cause::MissingImport(_));
                 best = Some((rank, cause, if is_import { origin } else { value.at }));
             }
-            waiting.extend(
-                self.parts(value).into_iter().filter(|part| !part.is_scalar() || self.is_text(*part)).take(8),
-            );
+            let parts = match self.term(value) {
+                // No key would make an item of something unknown known.
+                Some(Term::Index(object, _)) if self.symbol(*object).is_some() => vec![*object],
+                _ => self.parts(value),
+            };
+            waiting.extend(parts.into_iter().filter(|part| !part.is_scalar() || self.is_text(*part)).take(8));
         }
         let (cause, origin) = best.map_or((Cause::RunTime, value.at), |(_, cause, origin)| (cause, origin));
         Gap { at, cause, origin }

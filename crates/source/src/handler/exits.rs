@@ -193,8 +193,8 @@ impl Run<'_, '_> {
             anchor: (self.place)(if change == CodeChange::Raise { exit.at } else { exit.value.at }),
             change,
         });
-        let is_caught = self.handler_of(exit.path).is_some();
-        behaviour::Exit { anchor: (self.place)(exit.at), ending: exit.ending, is_caught, structured, remedy }
+        let caught_at = self.handler_of(exit.path).map(self.place);
+        behaviour::Exit { anchor: (self.place)(exit.at), ending: exit.ending, caught_at, structured, remedy }
     }
 
     /// The types and keys of a value, with nothing said of what is in them.

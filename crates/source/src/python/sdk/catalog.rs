@@ -158,6 +158,7 @@ impl Registry {
             }
             let mut subject = Subject::new(component.kind, component.definition.clone());
             (subject.conditional, subject.assumed) = (*conditional, component.is_assumed);
+            subject.takes_no_enum = component.has_own_generator;
             subject.variants.clone_from(&component.variants);
             for definition in std::iter::once(&mut subject.definition).chain(&mut subject.variants) {
                 mounts.iter().rev().for_each(|mount| mount.rename(component.kind, definition));

@@ -89,6 +89,8 @@ struct Component {
     variants: Vec<Json>,
     facts: Vec<Fact>,
     is_assumed: bool,
+    /// A server class of the project's own derives its schema, in a way that was not read.
+    has_own_generator: bool,
     /// The function that answers for a tool, and what it is given.
     code: Option<(Value, handler::Inputs)>,
 }
@@ -213,8 +215,8 @@ fn likely_sdk(machine: &mut Machine<'_>) -> Sdk {
 
 impl Component {
     fn new(kind: SubjectKind, at: At) -> Self {
-        let (written, definition, variants, facts, is_assumed, code) = Default::default();
-        Self { kind, at, written, definition, variants, facts, is_assumed, code }
+        let (written, definition, variants, facts, is_assumed, has_own_generator, code) = Default::default();
+        Self { kind, at, written, definition, variants, facts, is_assumed, has_own_generator, code }
     }
 
     fn add(self, machine: &mut Machine<'_>) -> ComponentId {

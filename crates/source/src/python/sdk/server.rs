@@ -279,7 +279,8 @@ fn register(machine: &mut Machine<'_>, server: ServerId, method: &str, added: Va
     let is_named = registry(machine).servers.iter().any(|other| !other.is_guessed);
     let component = &mut registry(machine)[id];
     component.facts.retain(|fact| !is_guessed || is_named && fact.kind() != FactKind::RegistrationFails);
-    component.is_assumed |= is_guessed && !is_named;
+    component.has_own_generator = is_guessed && !is_named;
+    component.is_assumed |= component.has_own_generator;
     if marked.is_some() {
         component.code.iter_mut().for_each(|(function, _)| *function = added);
     }

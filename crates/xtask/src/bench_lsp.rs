@@ -6,7 +6,7 @@ mod connection;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
@@ -21,33 +21,58 @@ const TIMED_EDITS: usize = 200;
 const EDITS: usize = 5_000;
 /// Each edit replaces this word, which is in the description of a tool.
 const TYPED: &str = "TYPED";
+const KEYSTROKE: Duration = Duration::from_millis(100);
+const MANIFESTS: [&str; 4] = ["package.json", "pyproject.toml", "go.mod", "Cargo.toml"];
+const OPENINGS: [&str; 4] = [".describe(\"", "description=\"", "description: \"", "Description(\""];
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Measure this binary, rather than build one
     #[arg(long)]
     binary: Option<PathBuf>,
+
+    /// Instead, type in the first description of this file, within its real project
+    #[arg(long, value_name = "FILE")]
+    edit: Vec<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
     let binary = shell::release_binary(args.binary.as_deref())?;
     Table::print(|table| {
+        if !args.edit.is_empty() {
+            return args.edit.iter().try_for_each(|file| real(&binary, file, table));
+        }
+        let folder = tempfile::tempdir()?;
+        let open = |name: &str, text: &str| {
+            let project = tempfile::tempdir_in(folder.path())?.keep();
+            fs::write(project.join(name), text)?;
+            Session::open(&binary, &project, &project.join(name), text)
+        };
         let files = [
             ("2,000 lines of TypeScript", "server.ts", source(TYPESCRIPT), 20.0),
             ("2,000 lines of Python", "server.py", source(PYTHON), 20.0),
             ("An 800 KB tool list", "tools.json", list(), 100.0),
         ];
         for (what, name, text, goal) in &files {
-            let mut session = Session::open(&binary, name, text)?;
-            let mut times = (0..TIMED_EDITS).map(|_| session.edit()).collect::<Result<Vec<_>>>()?;
-            times.sort_by(f64::total_cmp);
-            let (median, p95) = (times[TIMED_EDITS / 2], times[TIMED_EDITS * 95 / 100]);
-            let figure = format!("p95 {p95:.1} ms, median {median:.1} ms, {} findings", session.findings);
+            let mut session = open(name, text)?;
+            ensure!(session.findings > 0, "{name} got no finding");
+            let (p95, figure) = session.latency(Duration::ZERO)?;
             table.row(&format!("{what}, edit to diagnostics"), figure, &format!("{goal} ms"), p95 <= *goal);
         }
         let (_, name, text, _) = &files[0];
-        memory(Session::open(&binary, name, text)?, table)
+        memory(open(name, text)?, table)
     })
+}
+
+fn real(binary: &Path, file: &Path, table: &mut Table) -> Result<()> {
+    let is_package = |folder: &&Path| MANIFESTS.iter().any(|name| folder.join(name).exists());
+    let project = file.ancestors().find(is_package).context("the file is in no package")?;
+    let mut text = fs::read_to_string(file)?;
+    let opening = OPENINGS.iter().filter_map(|opening| Some(text.find(opening)? + opening.len())).min();
+    text.insert_str(opening.context("the file has no description")?, &format!("{TYPED} "));
+    let (_, figure) = Session::open(binary, project, file, &text)?.latency(KEYSTROKE)?;
+    table.row(&format!("{}, edit to diagnostics", file.display()), figure, "", true);
+    Ok(())
 }
 
 /// The allocator hands pages back and takes them again, so each end is the peak of a stretch.
@@ -70,21 +95,41 @@ struct Session {
     text: String,
     version: i64,
     findings: usize,
-    _folder: tempfile::TempDir,
 }
 
 impl Session {
-    fn open(binary: &Path, name: &str, text: &str) -> Result<Self> {
-        let folder = tempfile::tempdir()?;
-        fs::write(folder.path().join(name), text)?;
-        let (mut connection, uri) = (Connection::start(binary)?, file_uri(&folder.path().join(name)));
-        let params = json!({"capabilities": {}, "rootUri": file_uri(folder.path())});
+    fn open(binary: &Path, project: &Path, file: &Path, text: &str) -> Result<Self> {
+        let (mut connection, uri) = (Connection::start(binary)?, file_uri(file));
+        let params = json!({"capabilities": {}, "rootUri": file_uri(project)});
         connection.send(json!({"id": 1, "method": "initialize", "params": params}))?;
         connection.receive()?;
         connection.send(did_open(&uri, text))?;
-        let findings = connection.receive()?["params"]["diagnostics"].as_array().map_or(0, Vec::len);
-        ensure!(findings > 0, "{name} got no finding");
-        Ok(Self { connection, uri, text: text.into(), version: 1, findings, _folder: folder })
+        let mut session = Self { connection, uri, text: text.into(), version: 1, findings: 0 };
+        session.findings = session.diagnostics()?.matches("\"message\"").count();
+        Ok(session)
+    }
+
+    /// The first push for this version. Parsing it, in a debug build, would take longer than all that is measured.
+    fn diagnostics(&self) -> Result<String> {
+        let version = format!("\"version\":{}}}", self.version);
+        loop {
+            let pushed = String::from_utf8(self.connection.receive_body()?)?;
+            if pushed.contains(&version) {
+                return Ok(pushed);
+            }
+        }
+    }
+
+    /// The 95th percentile, and the figures to show.
+    fn latency(&mut self, pause: Duration) -> Result<(f64, String)> {
+        let edit = |_| {
+            std::thread::sleep(pause);
+            self.edit()
+        };
+        let mut times = (0..TIMED_EDITS).map(edit).collect::<Result<Vec<_>>>()?;
+        times.sort_by(f64::total_cmp);
+        let (median, p95) = (times[TIMED_EDITS / 2], times[TIMED_EDITS * 95 / 100]);
+        Ok((p95, format!("p95 {p95:.1} ms, median {median:.1} ms")))
     }
 
     /// Milliseconds from the first byte of the change to the last byte of its diagnostics.
@@ -94,11 +139,9 @@ impl Session {
         let change = frame(did_change(&self.uri, self.version, &text));
         let start = Instant::now();
         self.connection.write(&change)?;
-        let body = self.connection.receive_body()?;
+        let pushed = self.diagnostics()?;
         let elapsed = start.elapsed().as_secs_f64() * 1e3;
-        // Parsing it, in a debug build, would take longer than all that is measured.
-        let (pushed, version) = (String::from_utf8(body)?, format!("\"version\":{}}}", self.version));
-        ensure!(pushed.contains(&version) && pushed.contains("\"range\""), "got {pushed}");
+        ensure!(self.findings == 0 || pushed.contains("\"range\""), "got {pushed}");
         Ok(elapsed)
     }
 

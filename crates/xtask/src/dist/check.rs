@@ -14,8 +14,6 @@ use crate::{environment, shell};
 const FLAWED: &str =
     r#"{"name": "get_note", "description": "Read \u202e one note.", "inputSchema": {"type": "object"}}"#;
 const RULE: &str = "hidden-text";
-const UNOPTIMIZED: [(&str, &str); 2] =
-    [("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"), ("CARGO_PROFILE_RELEASE_LTO", "off")];
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum Route {
@@ -133,7 +131,7 @@ impl Trial {
         let mut command = Command::new(program);
         command.current_dir(self.path("project")).env("CARGO_TARGET_DIR", shell::target_folder());
         if self.unoptimized {
-            command.envs(UNOPTIMIZED);
+            command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0");
         }
         command
     }

@@ -347,3 +347,13 @@ fn a_generic_model_is_filled_in() {
         assert_eq!(tool["outputSchema"]["properties"]["first"]["type"], "string");
     }
 }
+
+#[test]
+fn a_module_whose_import_is_commented_out_is_not_served() {
+    let served = |import: &str| {
+        let module = "from server import mcp\n@mcp.tool\ndef old(): ...\n";
+        names(&server(FASTMCP, &format!("@mcp.tool\ndef new(): ...\n{import}\n")).with("legacy.py", module))
+            .len()
+    };
+    assert_eq!(["# import legacy", "import legacy", ""].map(served), [1, 2, 2]);
+}

@@ -47,3 +47,12 @@ fn a_format_with_a_pattern_of_zod_s_making_is_still_named() {
     let schema = &tools(&with_shape("4", "{ a: z.base64() }"))[0]["inputSchema"]["properties"]["a"];
     assert_eq!([&schema["format"], &schema["contentEncoding"]], ["base64", "base64"]);
 }
+
+#[test]
+fn a_schema_that_is_converted_under_a_name_moves_into_definitions() {
+    let code = r#"import { zodToJsonSchema } from "zod-to-json-schema";
+        const { definitions } = zodToJsonSchema(z.object({ pier: z.string() }), { name: "moor" });
+        server.server.setRequestHandler("tools/list", () => ({ tools: [{ name: "moor", inputSchema: definitions.moor }] }));"#;
+    let exported = crate::package("3", code).toolvet("export .").exits(0).json();
+    assert_eq!(exported["tools"][0]["inputSchema"]["properties"]["pier"]["type"], "string");
+}

@@ -1,5 +1,6 @@
 //! A look at a package's text, to tell which files are worth running.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use memchr::memmem;
@@ -17,7 +18,9 @@ const PLAIN_DECORATORS: &str = "abstractmethod asynccontextmanager cache cached_
 
 /// The files that may declare something, those that start a program last.
 pub fn roots(files: Vec<Arc<SourceFile>>) -> Vec<Arc<SourceFile>> {
-    let (mut roots, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| may_declare(file.text()));
+    let disabled = disabled(&files);
+    let files = files.into_iter().filter(|file| !disabled.contains(file.path()));
+    let (mut roots, others): (Vec<_>, Vec<_>) = files.partition(|file| may_declare(file.text()));
     cache::prepare(&roots, lower::lower);
     if roots.iter().any(declares_in_a_loop) {
         let bases: FxHashSet<String> =
@@ -28,6 +31,33 @@ pub fn roots(files: Vec<Arc<SourceFile>>) -> Vec<Arc<SourceFile>> {
     }
     roots.sort_by_cached_key(|file| has(file.text(), "__main__"));
     roots
+}
+
+/// The modules that other files name only in imports that are commented out.
+fn disabled<'f>(files: &'f [Arc<SourceFile>]) -> FxHashSet<PathBuf> {
+    let commented = files.iter().map(|file| file.text()).flat_map(|text| {
+        let starts = memmem::find_iter(text.as_bytes(), "# from ")
+            .chain(memmem::find_iter(text.as_bytes(), "# import "));
+        starts.filter_map(|at| text[at..].lines().next()).filter(|line| line.contains(" import "))
+    });
+    let named: FxHashSet<&str> = commented.flat_map(words).collect();
+    let stem = |file: &'f Arc<SourceFile>| {
+        file.path().file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+    };
+    let may_start = |text: &str| ["__main__", ".run(", "MCP(", "Server("].iter().any(|mark| has(text, mark));
+    let mut suspects: Vec<_> = files
+        .iter()
+        .filter(|file| named.contains(stem(file)) && may_declare(file.text()) && !may_start(file.text()))
+        .collect();
+    if !suspects.is_empty() {
+        let code = |file: &'f Arc<SourceFile>| {
+            let lines = file.text().lines().filter(|line| !line.trim_start().starts_with('#'));
+            lines.flat_map(words).filter(move |word| *word != stem(file))
+        };
+        let used: FxHashSet<&str> = files.iter().flat_map(code).filter(|word| named.contains(word)).collect();
+        suspects.retain(|file| !used.contains(stem(file)));
+    }
+    suspects.into_iter().map(|file| file.path().into()).collect()
 }
 
 fn has(text: &str, part: &str) -> bool {

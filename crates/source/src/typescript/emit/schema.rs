@@ -81,6 +81,7 @@ pub fn convert(machine: &mut Machine<'_>, schema: Value, settings: Value, functi
         let value = if settings.is_nullish() { settings } else { machine.get(settings, key) };
         if value.is_nullish() { Some(String::new()) } else { machine.str(value).map(String::from) }
     };
+    let places_name = setting("nameStrategy")? + &setting("definitionPath")?;
     let (Some(name), Some(target), Some(io), Some(references), Some(unrepresentable)) = (
         setting("name"),
         setting("target"),
@@ -90,7 +91,7 @@ pub fn convert(machine: &mut Machine<'_>, schema: Value, settings: Value, functi
     ) else {
         return None;
     };
-    let zod = zod_of(machine, schema).filter(|_| name.is_empty())?;
+    let zod = zod_of(machine, schema).filter(|_| name.is_empty() || !is_native && places_name.is_empty())?;
     if zod.is_v4 && function == "zodToJsonSchema" {
         return Some(lost_in_conversion(machine, schema));
     }
@@ -106,7 +107,18 @@ pub fn convert(machine: &mut Machine<'_>, schema: Value, settings: Value, functi
         json.remove("$schema");
     }
     machine.state::<Output>().notes.insert(json.anchor, notes);
+    let json = if name.is_empty() { json } else { under_name(json, &name)? };
     Some(value_of(machine, &json))
+}
+
+/// A named schema moves into `definitions`. `None` where references inside it would move too.
+fn under_name(mut json: Json, name: &str) -> Option<Json> {
+    if json.to_string().contains("\"$ref\"") {
+        return None;
+    }
+    let dialect = json.remove("$schema").map(|dialect| ("$schema", dialect));
+    let reference = ("$ref", format!("#/definitions/{name}").into());
+    Some(Json::object([reference, ("definitions", Json::object([(name, json)]))].into_iter().chain(dialect)))
 }
 
 impl Writer<'_, '_> {

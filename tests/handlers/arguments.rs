@@ -191,14 +191,9 @@ fn a_callback_that_is_not_run_may_use_any_argument() {
 }
 
 #[test]
-fn an_undeclared_option_is_advice_and_an_undeclared_need_is_not() {
-    let level = |code: &str| {
-        let scratch = dispatcher("", &format!("if (name === 'leave') return say(''); {code}"));
-        findings(&scratch, "undeclared-param")[0]["level"].clone()
-    };
-    assert_eq!(level("if (args.tide) return say('wait'); return say('go');"), "info");
-    assert_eq!(level("return say(args.tide ?? 'high');"), "info");
-    assert_eq!(level("if (!args.tide) throw new Error('no tide'); return say(args.tide);"), "warning");
+fn an_undeclared_argument_is_a_warning_though_it_has_a_fallback() {
+    let scratch = dispatcher("", "if (name === 'leave') return say(''); return say(args.tide ?? 'high');");
+    assert_eq!(findings(&scratch, "undeclared-param")[0]["level"], "warning");
 }
 
 #[test]

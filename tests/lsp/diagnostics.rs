@@ -317,6 +317,12 @@ fn a_large_server_gets_findings_about_its_handlers_after_an_edit_too() {
     editor.wait(|editor| !editor.shown("server.py").is_empty());
     editor.replace("server.py", "return pier", "return 0");
     editor.wait(is_unused);
+    let pushes = editor.received("textDocument/publishDiagnostics");
+    let edited = pushes.iter().filter(|push| push.to_string().contains("\"version\":2"));
+    assert_eq!(
+        edited.map(|push| push.to_string().contains("unused-param")).collect::<Vec<_>>(),
+        [false, true]
+    );
     editor.replace("server.py", "return 0", "return pier");
     editor.wait(|editor| !is_unused(editor));
 }

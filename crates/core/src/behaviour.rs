@@ -34,8 +34,6 @@ pub struct MissingBranch {
 
 #[derive(Clone, Debug)]
 pub struct Read {
-    /// The handler tests whether it is there, or has a value of its own for it.
-    pub is_optional: bool,
     pub name: String,
     pub anchor: Anchor,
 }

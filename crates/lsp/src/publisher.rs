@@ -43,7 +43,10 @@ impl Publisher {
         let (mut last, mut must_pull) = (std::mem::take(&mut self.last), false);
         for (path, listing) in listings {
             let before = last.remove(&path);
-            if workspace.unit_of(&path).is_some_and(|unit| unit.stale_since.is_some()) {
+            if workspace
+                .unit_of(&path)
+                .is_some_and(|unit| unit.stale_since.is_some() && !unit.awaits_handlers)
+            {
                 self.last.extend(before.map(|before| (path, before)));
                 continue;
             }

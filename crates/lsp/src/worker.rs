@@ -3,6 +3,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
+use std::time::Duration;
 use std::{io, thread};
 
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
@@ -18,6 +19,8 @@ use crate::workspace::{Cancellation, Workspace};
 
 /// At least what the command line has on its main thread.
 const STACK_BYTES: usize = 64 << 20;
+/// Handlers wait for this, since the next key would have to stop them and free what they made.
+const TYPING_PAUSE: Duration = Duration::from_millis(300);
 
 /// What a request does when an edit is queued behind it.
 #[derive(Clone, Copy, PartialEq)]
@@ -111,7 +114,11 @@ impl Worker {
 fn work(queue: &mpsc::Receiver<Job>, mut publisher: Publisher, is_overtaken: &Cancellation) {
     let (mut workspace, mut is_settled) = (Workspace::default(), true);
     loop {
-        let job = if is_settled { queue.recv().ok() } else { queue.try_recv().ok() };
+        let job = match is_settled {
+            true => queue.recv().ok(),
+            false if workspace.awaits_only_handlers() => queue.recv_timeout(TYPING_PAUSE).ok(),
+            false => queue.try_recv().ok(),
+        };
         let yields = job.as_ref().is_none_or(|(priority, _)| *priority == Priority::Yields);
         workspace.cancellation = yields.then(|| Arc::clone(is_overtaken));
         match job {

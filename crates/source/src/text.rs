@@ -66,7 +66,7 @@ impl Text {
     }
 
     pub fn has_hole(&self) -> bool {
-        self.value.contains(HOLE)
+        !self.value.is_ascii() && self.value.contains(HOLE)
     }
 
     pub fn push(&mut self, other: &Self) {

@@ -38,10 +38,7 @@ pub fn check(tools: &[Tool<'_>], report: &mut Report<'_>) {
                         "declared here",
                     )
                 }
-                // An option that no model can set breaks no call.
-                None => finding
-                    .level(if read.is_optional { Level::Info } else { Level::Warning })
-                    .help("declare it in the schema, or stop reading it"),
+                None => finding.help("declare it in the schema, or stop reading it"),
             }
             .key(read.name.as_str());
         }

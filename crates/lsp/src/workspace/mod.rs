@@ -164,12 +164,22 @@ impl Workspace {
         next.inspect(|scope| self.lint(scope)).is_some()
     }
 
-    /// An open document, with its findings up to date unless the job is cancelled.
+    /// Whether there is work left, and all of it is to follow handlers after findings that are already out.
+    pub fn awaits_only_handlers(&self) -> bool {
+        let mut stale = self.units.values().filter(|unit| unit.stale_since.is_some()).peekable();
+        !self.has_changed && stale.peek().is_some() && stale.all(|unit| unit.awaits_handlers)
+    }
+
+    /// An open document, with its findings up to date unless the job is cancelled. A job that can be
+    /// cancelled does not wait for handlers either.
     pub fn linted(&mut self, uri: &Uri) -> Option<Arc<Text>> {
         self.reload_settings();
         let document = self.documents.get(&uri::to_path(uri)?)?;
         let text = Arc::clone(&document.text);
-        document.scope.clone().inspect(|scope| self.lint(scope));
+        let can_wait = |scope: &Scope| {
+            self.cancellation.is_some() && self.units.get(scope).is_some_and(|unit| unit.awaits_handlers)
+        };
+        document.scope.clone().filter(|scope| !can_wait(scope)).inspect(|scope| self.lint(scope));
         Some(text)
     }
 

@@ -64,7 +64,7 @@ impl Unit {
 
     pub fn note_disk_change(&mut self, has_other_files: bool) {
         self.stale_since.get_or_insert(0);
-        self.is_only_edited = false;
+        (self.is_only_edited, self.awaits_handlers) = (false, false);
         self.files.take_if(|_| has_other_files);
     }
 

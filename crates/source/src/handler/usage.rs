@@ -6,7 +6,7 @@ use toolvet_core::behaviour::{Behaviour, Fallback, Read};
 
 use super::Run;
 use super::arguments::{Path, are_all_known};
-use crate::eval::{Assumption, At, EventKind, Kind, Term, Value};
+use crate::eval::{At, EventKind, Kind, Term, Value};
 
 /// Members that a language or a promise looks for on any object.
 const NOT_ARGUMENTS: &[&str] = &["then", "length", "constructor", "hasOwnProperty", "toString", "toJSON"];
@@ -23,13 +23,12 @@ impl<'r> Run<'r, '_> {
     pub(super) fn add_usage(&self, behaviour: &mut Behaviour, returns: bool) {
         let declared = self.definition.pointer("/inputSchema/properties");
         let is_declared = |name: &str| declared.is_some_and(|properties| properties.get(name).is_some());
-        let (uses, aliases, optional) = (self.uses(), self.aliases(&is_declared), self.optional_names());
+        let (uses, aliases) = (self.uses(), self.aliases(&is_declared));
         let mut seen = FxHashSet::default();
         for event in &self.trace.events {
             match &event.kind {
                 EventKind::Read(name) if event.at != At::NOWHERE && seen.insert((name, event.at)) => {
-                    let is_optional = optional.contains(name.as_str());
-                    let read = Read { name: name.to_string(), anchor: (self.place)(event.at), is_optional };
+                    let read = Read { name: name.to_string(), anchor: (self.place)(event.at) };
                     let is_own = !name.starts_with('_') && !NOT_ARGUMENTS.contains(&name.as_str());
                     let is_used = uses.paths.iter().any(|path| path.first() == Some(&name.as_str()));
                     if is_declared(name) {
@@ -131,31 +130,6 @@ impl<'r> Run<'r, '_> {
             Term::Index(_, key) => Some(*key),
             _ => None,
         })
-    }
-
-    /// The arguments that the handler can do without, and still do its work.
-    fn optional_names(&self) -> FxHashSet<&'r str> {
-        let is_filled =
-            |value: Value| self.constant(value).is_some() && self.machine.truthy(value) == Some(true);
-        let values = self.trace.events.iter().filter_map(|event| match event.kind {
-            EventKind::Fallback { value, fallback } if is_filled(fallback) => Some(value),
-            _ => match self.machine.conditions(event.path).next().filter(|it| !it.is_guard)?.assumption {
-                Assumption::Test(test, holds) => self.found_present(test, holds),
-                _ => None,
-            },
-        });
-        values.filter_map(|value| self.path_of(value)?.first().copied()).collect()
-    }
-
-    /// The value that a test finds to be there.
-    fn found_present(&self, test: Value, holds: bool) -> Option<Value> {
-        match self.machine.term(test).filter(|_| !self.machine.is_inert(test))? {
-            Term::Not(inner) if !matches!(self.machine.term(*inner), Some(Term::Not(_))) => {
-                self.found_present(*inner, !holds)
-            }
-            Term::Operation(_, [value, other]) => (other.is_nullish() && !holds).then_some(*value),
-            _ => holds.then_some(test),
-        }
     }
 
     /// The names that are read as other spellings of a declared one, as in `args.path ?? args.file`.

@@ -64,8 +64,8 @@ fn living() -> Vec<Relative> {
 fn living() -> Vec<Relative> {
     use sysinfo::{ProcessRefreshKind, ProcessStatus, RefreshKind, System};
 
-    let system =
-        System::new_with_specifics(RefreshKind::nothing().with_processes(ProcessRefreshKind::nothing()));
+    let wanted = RefreshKind::nothing().with_processes(ProcessRefreshKind::nothing());
+    let Ok(system) = System::new_with_specifics(wanted) else { return Vec::new() };
     let running = system.processes().values().filter(|process| process.status() != ProcessStatus::Zombie);
     let relatives = running.filter_map(|process| {
         let id = process.pid().as_u32();
